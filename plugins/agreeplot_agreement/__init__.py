@@ -1,0 +1,15 @@
+"""Bangdiwala's agreement chart."""
+
+from collections.abc import Iterator
+
+from agreeplot.plugin import Display, hookimpl
+
+
+@hookimpl
+def display() -> Iterator[Display]:
+    yield Display(
+        name="agreement",
+        geom="agreeplot_agreement.layers:geom_agreement",
+        stat="agreeplot_agreement.layers:stat_agreement",
+        citation="Bangdiwala SI, Shankar V (2013) BMC Med Res Methodol 13:97",
+    )

@@ -1,0 +1,32 @@
+"""The association plot, and Cramér's V."""
+
+from collections.abc import Iterator
+
+from agreeplot.plugin import Display, Measure, hookimpl
+from agreeplot_association import formulas
+
+
+@hookimpl
+def measure() -> Iterator[Measure]:
+    # Not smooth: it has a kink at independence.
+    yield Measure(
+        name="cramers_v",
+        symbol="V",
+        bounds=(0, 1),
+        square=False,
+        vectorized=True,
+        estimate=formulas.cramers_v,
+        limits=formulas.cramers_v_limits,
+        note=formulas.cramers_v_note,
+        citation="Cramér (1946)",
+    )
+
+
+@hookimpl
+def display() -> Iterator[Display]:
+    yield Display(
+        name="association",
+        geom="agreeplot_association.layers:geom_association",
+        stat="agreeplot_association.layers:stat_association",
+        citation="Cohen (1980)",
+    )

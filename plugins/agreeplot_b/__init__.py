@@ -1,0 +1,21 @@
+"""Bangdiwala's B: the share of the agreement chart's rectangles that is shaded."""
+
+from collections.abc import Iterator
+
+from agreeplot.plugin import Measure, hookimpl
+from agreeplot_b import formulas
+
+
+@hookimpl
+def measure() -> Iterator[Measure]:
+    yield Measure(
+        name="b",
+        symbol="B",
+        bounds=(0, 1),
+        weights="steps",
+        vectorized=True,
+        estimate=formulas.b,
+        gradient=formulas.b_gradient,
+        note=formulas.b_note,
+        citation="Bangdiwala SI, Shankar V (2013) BMC Med Res Methodol 13:97",
+    )

@@ -1,0 +1,61 @@
+"""Bangdiwala's B, on tables stacked along leading axes.
+
+Level i has nested rectangles. Each takes in one more level, in order of falling weight: its
+width gains that level's cell of column i, and its height the cell of row i. The weighted area is
+the sum of their areas, each times the fall in weight to the next. Levels that nobody used add no
+area, so uneven scores need no padded table.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agreeplot.plugin import Floats, Ints
+
+
+def b(table: Floats, weights: Floats) -> Floats:
+    """The weighted area of agreement over the area of the margin rectangles.
+
+    >>> float(b(np.array([[3, 1], [1, 3]]), np.eye(2)))
+    0.5625
+    """
+    order, fall = _nesting(weights)
+    widths, heights = _sides(table, order)
+    area: Floats = np.einsum("...im,...im,im->...", widths, heights, fall)
+    return area / _margin_area(table)
+
+
+def b_gradient(table: Floats, weights: Floats) -> Floats:
+    order, fall = _nesting(weights)
+    widths, heights = _sides(table, order)
+    levels = np.arange(len(weights))[:, None]
+    gradient = np.zeros(table.shape)
+    gradient[..., order, levels] += _sum_outwards(fall * heights)
+    gradient[..., levels, order] += _sum_outwards(fall * widths)
+    margin_gradient = table.sum(axis=-2)[..., :, None] + table.sum(axis=-1)[..., None, :]
+    gradient -= np.asarray(b(table, weights))[..., None, None] * margin_gradient
+    return gradient / _margin_area(table)[..., None, None]
+
+
+def b_note(table: Floats, weights: Floats) -> NDArray[np.str_]:
+    return np.where(_margin_area(table) == 0, "undefined, as every rectangle is empty", "")
+
+
+def _nesting(weights: Floats) -> tuple[Ints, Floats]:
+    """For each level, the levels that earn it credit, best first, and each one's fall in weight."""
+    depth = np.count_nonzero(weights, axis=1).max()
+    order = np.argsort(-weights, axis=1, kind="stable")[:, :depth]
+    return order, -np.diff(np.take_along_axis(weights, order, axis=1), axis=1, append=0)
+
+
+def _sides(table: Floats, order: Ints) -> tuple[Floats, Floats]:
+    levels = np.arange(len(order))[:, None]
+    return table[..., order, levels].cumsum(axis=-1), table[..., levels, order].cumsum(axis=-1)
+
+
+def _sum_outwards(values: Floats) -> Floats:
+    """Sum over a rectangle and all around it, since a cell lengthens each of them."""
+    return values[..., ::-1].cumsum(axis=-1)[..., ::-1]
+
+
+def _margin_area(table: Floats) -> Floats:
+    return np.asarray((table.sum(axis=-1) * table.sum(axis=-2)).sum(axis=-1))

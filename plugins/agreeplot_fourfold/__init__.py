@@ -1,0 +1,35 @@
+"""The fourfold display, and the odds ratio."""
+
+import math
+from collections.abc import Iterator
+
+from agreeplot.plugin import Display, Measure, hookimpl
+from agreeplot_fourfold import formulas
+
+
+@hookimpl
+def measure() -> Iterator[Measure]:
+    yield Measure(
+        name="odds_ratio",
+        symbol="OR",
+        bounds=(0, math.inf),
+        square=False,
+        shape=(2, 2),
+        log_scale=True,
+        vectorized=True,
+        correction=formulas.correct,
+        estimate=formulas.odds_ratio,
+        gradient=formulas.odds_ratio_gradient,
+        note=formulas.odds_ratio_note,
+        citation="Woolf (1955)",
+    )
+
+
+@hookimpl
+def display() -> Iterator[Display]:
+    yield Display(
+        name="fourfold",
+        geom="agreeplot_fourfold.layers:geom_fourfold",
+        stat="agreeplot_fourfold.layers:stat_fourfold",
+        citation="Friendly (1994)",
+    )

@@ -1,0 +1,38 @@
+"""Cohen's kappa, and the observed and chance-expected agreement that it compares."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from agreeplot.plugin import Measure, hookimpl
+from agreeplot_kappa import formulas
+
+_COHEN = (
+    "Cohen J (1960) Educ Psychol Meas 20:37-46; weights, Cohen J (1968) Psychol Bull 70:213-220"
+)
+
+
+@hookimpl
+def measure() -> Iterator[Measure]:
+    weighted = partial(Measure, weights="any", vectorized=True, citation=_COHEN)
+    yield weighted(
+        name="kappa",
+        symbol="κ",
+        bounds=(-1, 1),
+        estimate=formulas.kappa,
+        gradient=formulas.kappa_gradient,
+        note=formulas.kappa_note,
+    )
+    yield weighted(
+        name="percent_agreement",
+        symbol="Agreement",
+        bounds=(0, 1),
+        estimate=formulas.observed,
+        gradient=formulas.observed_gradient,
+    )
+    yield weighted(
+        name="expected_agreement",
+        symbol="Chance",
+        bounds=(0, 1),
+        estimate=formulas.expected,
+        gradient=formulas.expected_gradient,
+    )

@@ -1,0 +1,24 @@
+"""The mosaic's tiles, each with its share of the items as its area."""
+
+import numpy as np
+import pandas as pd
+
+from agreeplot.plugin import Floats, spans
+
+GAPS = 0.06
+
+
+def tiles(table: Floats) -> pd.DataFrame:
+    """A tile for each cell, row by row. Columns split x, then rows split each from the top.
+
+    >>> tiles(np.array([[1, 1], [3, 0]]))[["xmin", "xmax", "ymin", "ymax"]].round(2)
+       xmin  xmax  ymin  ymax
+    0  0.00  0.80  0.81  1.06
+    1  0.86  1.06  0.06  1.06
+    2  0.00  0.80  0.00  0.75
+    3  0.86  1.06  0.00  0.00
+    """
+    xmin, xmax = (np.tile(ends, len(table)) for ends in spans(table.sum(axis=0), GAPS))
+    ymin, ymax = (ends.T[::-1].ravel() for ends in spans(table[::-1].T, GAPS))
+    centres = {"x": (xmin + xmax) / 2, "y": (ymin + ymax) / 2}
+    return pd.DataFrame({"xmin": xmin, "xmax": xmax, "ymin": ymin, "ymax": ymax, **centres})

@@ -1,0 +1,87 @@
+"""The mosaic's stat and geom."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from plotnine import aes, geom_rect
+
+from agreeplot.layers import (
+    CellStat,
+    DisplayGeom,
+    Drawing,
+    Marks,
+    Table,
+    Ticks,
+    cell_counts,
+    empty_cells,
+)
+from agreeplot_mosaic import geometry
+
+
+class stat_mosaic(CellStat):
+    """Compute the mosaic's tiles. Takes the parameters of ``geom_mosaic``.
+
+    Computed variables, with a row for each cell: ``xmin xmax ymin ymax x y row column observed
+    expected residual sign``. A tile's area is its share of the panel's items.
+    """
+
+    MEASURES = ("cramers_v",)
+
+    def compute_table(self, table: Table) -> Drawing:
+        table = table.used()
+        tiles = geometry.tiles(table.counts)
+        x, y = (tiles[axis].to_numpy().reshape(table.counts.shape) for axis in ("x", "y"))
+        return Drawing(
+            rows=table.cells().join(tiles),
+            x_ticks=Ticks(x[0], table.columns.levels),
+            y_ticks=Ticks(y[:, 0], table.rows.levels),
+            extent=(0, 1 + geometry.GAPS, 0, 1 + geometry.GAPS),
+        )
+
+    def caption(self) -> str:
+        return "Dashed tiles have fewer than expected."
+
+
+class geom_mosaic(DisplayGeom):
+    """Draw the mosaic of two variables, ``x`` and ``y``, with ``weight`` for counts.
+
+    A tile's area is its cell's count. Widths are the shares of ``x``, and heights the shares of
+    ``y`` within each, so tiles line up under independence. A cell with fewer items than expected
+    has a dashed outline, and an empty one a ring.
+
+    Parameters
+    ----------
+    counts
+        Whether to print each cell's count.
+    row_levels, column_levels, missing
+        As for ``Crosstab.from_frame``, where ``y`` is the row. They hold for all the plot's layers.
+    **kwargs
+        ``fill``, ``alpha``, ``color``, ``size`` and ``linetype``, and plotnine's layer parameters.
+    """
+
+    DEFAULT_AES = DisplayGeom.DEFAULT_AES | {"color": "#262626", "size": 0.3, "linetype": None}
+    DEFAULT_PARAMS: dict[str, Any] = {"stat": stat_mosaic, "counts": False}
+
+    def __init__(
+        self,
+        mapping: aes | None = None,
+        data: Any = None,
+        *,
+        counts: bool = False,
+        row_levels: Iterable[Any] | None = None,
+        column_levels: Iterable[Any] | None = None,
+        missing: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        levels = {"row_levels": row_levels, "column_levels": column_levels, "missing": missing}
+        super().__init__(mapping, data, counts=counts, **levels, **kwargs)
+
+    def marks(self, data: pd.DataFrame) -> Marks:
+        if data["linetype"].isna().all():
+            data = data.assign(linetype=np.where(data["residual"] < 0, "dashed", "solid"))
+        yield geom_rect, data
+        yield from empty_cells(data)
+        if self.params["counts"]:
+            yield from cell_counts(data)

@@ -1,0 +1,125 @@
+"""Turn a table of counts into one row for each cell."""
+
+from collections.abc import Mapping, Sequence, Set
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+
+from agreeplot.arrays import Floats
+from agreeplot.data.counting import as_counts
+from agreeplot.data.labels import Label, as_label, fold
+from agreeplot.data.levels import read_levels
+from agreeplot.errors import AgreeplotError
+
+_TOTAL_NAMES = frozenset({"all", "total", "totals", "sum"})
+
+Declared = tuple[Label, ...] | None
+
+
+def cells_of_table(
+    table: Any, levels: tuple[Any, Any], missing: Set[Label], *, square: bool
+) -> tuple[pd.DataFrame, list[Declared]]:
+    """A frame of row label, column label and ``count``, and the levels declared for each side."""
+    if any(isinstance(each, Mapping) for each in levels):
+        raise AgreeplotError("A table has no strata. Give its levels as a list.")
+    declared = [None if each is None else read_levels(each) for each in levels]
+    if isinstance(table, pd.DataFrame):
+        _check_labelled(table, square=square)
+        counts, axes = _read_labelled(table, declared, missing)
+    elif isinstance(nw.from_native(table, pass_through=True), nw.DataFrame | nw.LazyFrame):
+        raise AgreeplotError(
+            "This frame has no index to label a table's rows. Read it as a frame, with count= "
+            "if its rows are cells, or convert it to pandas and set_index."
+        )
+    else:
+        counts = _read_array(table, square=square)
+        named = list(map(_name_side, ("rows", "columns"), counts.shape, declared))
+        axes = [pd.Index(labels, dtype=object) for labels in named]
+        declared = [tuple(x for x in labels if x not in missing) for labels in named]
+    names = [axis.name for axis in axes]
+    if None in names or len({*names, "count"}) < 3:
+        names = ["row", "column"]
+    i, j = np.nonzero(counts)
+    cells = {names[0]: _labels(axes[0]).take(i), names[1]: _labels(axes[1]).take(j)}
+    return pd.DataFrame({**cells, "count": counts[i, j]}), declared
+
+
+def _labels(axis: pd.Index) -> "pd.Categorical[Any]":
+    # As a Categorical, so that the table's own order is kept for display.
+    if isinstance(axis, pd.CategoricalIndex):
+        return pd.Categorical(axis)
+    return pd.Categorical(axis, categories=axis.dropna().unique())
+
+
+def _read_array(table: Any, *, square: bool) -> Floats:
+    cells = table if isinstance(table, np.ndarray) else np.asarray(table, dtype=object)
+    if cells.ndim != 2 or not cells.size or (square and cells.shape[0] != cells.shape[1]):
+        raise AgreeplotError(
+            f"A table without labels must be {'square' if square else 'two-way'}, but this has "
+            f"shape {cells.shape}. Pass a pd.crosstab to align by label, or read rows of items "
+            "as a frame."
+        )
+    return as_counts(pd.Series(np.asarray(cells).ravel()), "The table").reshape(cells.shape)
+
+
+def _name_side(side: str, size: int, declared: Declared) -> tuple[Label, ...]:
+    if declared is not None and len(declared) != size:
+        raise AgreeplotError(
+            f"There are {len(declared)} levels for a table of {size} {side}. Name each, in order."
+        )
+    return declared or tuple(range(1, size + 1))
+
+
+def _check_labelled(table: pd.DataFrame, *, square: bool) -> None:
+    if any(axis.nlevels > 1 for axis in table.axes):
+        raise AgreeplotError(
+            "The table has nested labels. Stack it to a row for each cell, and read that as a "
+            "frame with count= and by=."
+        )
+    numbered = [
+        isinstance(a, pd.RangeIndex) and a.start == 0 and a.name is None for a in table.axes
+    ]
+    rows, columns = (set(map(as_label, axis)) for axis in table.axes)
+    if any(numbered) and rows != columns and (square or not all(numbered)):
+        raise AgreeplotError(
+            f"The table's {'rows' if numbered[0] else 'columns'} have no labels. Give it both an "
+            "index and column names, or read it as a frame if each row is an item."
+        )
+
+
+def _read_labelled(
+    table: pd.DataFrame, declared: Sequence[Declared], missing: Set[Label]
+) -> tuple[Floats, list[pd.Index]]:
+    rows, columns = table.axes
+    counts = as_counts(pd.Series(table.to_numpy().ravel()), "The table").reshape(table.shape)
+    n_rows = len(rows) - _ends_in_totals(counts, rows, "row", declared[0], missing)
+    n_columns = len(columns) - _ends_in_totals(counts.T, columns, "column", declared[1], missing)
+    return counts[:n_rows, :n_columns], [rows[:n_rows], columns[:n_columns]]
+
+
+def _ends_in_totals(
+    counts: Floats,
+    labels: pd.Index,
+    side: str,
+    declared: Declared,
+    missing: Set[Label],
+) -> bool:
+    """Whether the last row is totals to leave out. Refuses if the user has not said."""
+    if len(counts) < 2 or not counts[-1].any():
+        return False
+    label, last, others = as_label(labels[-1]), counts[-1], counts[:-1]
+    adds_up = len(others) > 1 and np.allclose(last, others.sum(axis=0), rtol=1e-9, atol=0)
+    # Typed totals can be rounded or mistyped, so a name counts for more than an exact sum.
+    named = label is not None and fold(label) in _TOTAL_NAMES and np.all(last >= others)
+    if not (adds_up or named) or label is None:
+        return False
+    if named and label in missing:
+        return True
+    if declared is None and label not in missing:
+        raise AgreeplotError(
+            f"The table's last {side}, {label!r}, looks like totals of the others. Pass levels= "
+            f"(for a Crosstab, {side}_levels=) without it to leave it out, or with it if real."
+        )
+    return declared is not None and fold(label) not in map(fold, declared)

@@ -1,0 +1,180 @@
+"""Match the labels that raters used to the levels of one scale."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence, Set
+from itertools import chain
+from typing import Any
+
+import pandas as pd
+
+from agreeplot.arrays import Floats, Ints
+from agreeplot.data.columns import MAX_LEVELS, Column, too_many_labels
+from agreeplot.data.frames import as_list
+from agreeplot.data.labels import Label, as_label, fold, is_null_word, is_number
+from agreeplot.data.scale import Scale, merge_orders, scale_of_labels
+from agreeplot.errors import AgreeplotError, listing
+
+Tallies = Mapping[Hashable, Mapping[Label, float]]
+
+
+def read_levels(levels: Any) -> tuple[Label, ...]:
+    """The labels of a ``levels=`` list."""
+    if isinstance(levels, str | set | frozenset) or not isinstance(levels, Iterable):
+        raise AgreeplotError(
+            f"levels={levels!r} does not give an order. List the levels from first to last."
+        )
+    given = list(levels)
+    labels = tuple(label for label in map(as_label, given) if label is not None)
+    if not labels or len(labels) < len(given):
+        raise AgreeplotError("levels= is empty or lists a blank or null. List real labels only.")
+    if len(labels) > MAX_LEVELS:
+        raise AgreeplotError(
+            f"levels= lists {len(labels):,} levels, over the limit of {MAX_LEVELS:,}. "
+            "Numbers need no list, as they are ordered and spaced by value."
+        )
+    if repeated := [label for label, times in Counter(labels).items() if times > 1]:
+        raise AgreeplotError(f"levels= lists {listing(repeated)} more than once. List each once.")
+    return labels
+
+
+def read_missing(missing: Any) -> frozenset[Label]:
+    """The labels of a ``missing=`` value or list."""
+    return frozenset(label for label in map(as_label, as_list(missing)) if label is not None)
+
+
+def align(
+    columns: Sequence[Column],
+    counts: Floats,
+    levels: Sequence[Label] | None,
+    missing: Set[Label],
+) -> tuple[Scale, list[Ints]]:
+    """The raters' common scale, and each one's ratings as positions on it, with -1 for missing."""
+    tallies = {column.name: column.tally(counts) for column in columns}
+    _refuse_infinite(tallies, missing)
+    scale = _declared_scale(columns, levels, missing)
+    if scale is None:
+        habit = [label for column in columns for label in column.order]
+        scale = scale_of_labels(_undeclared_labels(tallies, missing), habit)
+        positions = scale.positions
+        _refuse_retyped_numbers(columns, tallies, scale)
+    else:
+        positions = _match_declared(tallies, scale, missing)
+    if sum(isinstance(level, str) for level in scale.levels) > MAX_LEVELS:
+        widest = max(tallies, key=lambda name: len(tallies[name]))
+        raise too_many_labels(widest, len(scale), MAX_LEVELS)
+    return scale, [column.recode(positions) for column in columns]
+
+
+def _refuse_infinite(tallies: Tallies, missing: Set[Label]) -> None:
+    for label in (float("inf"), float("-inf")):
+        if label not in missing and any(label in tally for tally in tallies.values()):
+            raise AgreeplotError(
+                f"{_locate([label], tallies)} is not a rating. Correct it, or list it in missing=."
+            )
+
+
+def _refuse_retyped_numbers(columns: Sequence[Column], tallies: Tallies, scale: Scale) -> None:
+    """One stray word makes a file's reader keep a column as text, with its trailing zeros."""
+    numbers = {label for column in columns if column.numeric for label in tallies[column.name]}
+    texts = [level for level in scale.levels if isinstance(level, str)]
+    for text, number in zip(texts, pd.to_numeric(texts, errors="coerce").tolist(), strict=True):
+        if number in numbers:
+            raise AgreeplotError(
+                f"{_locate([text, as_label(number) or 0], tallies)} may be one rating, stored as "
+                "text and as a number. Convert the text with pd.to_numeric, or list both in "
+                "levels=."
+            )
+
+
+def _declared_scale(
+    columns: Sequence[Column], levels: Sequence[Label] | None, missing: Set[Label]
+) -> Scale | None:
+    if levels is not None:
+        if both := [level for level in levels if level in missing]:
+            raise AgreeplotError(f"levels= and missing= both list {listing(both)}. Keep one.")
+        return Scale(tuple(levels), ordered=True, declared=True)
+    orders = [[x for x in column.order if x not in missing] for column in columns if column.ordered]
+    if not orders:
+        return None
+    scale = merge_orders(orders)
+    for spellings in _case_variants(scale.levels):
+        if not any(set(spellings) <= set(order) for order in orders):
+            raise _case_error(listing(spellings))
+    return scale
+
+
+def _match_declared(tallies: Tallies, scale: Scale, missing: Set[Label]) -> dict[Label, int]:
+    positions = dict.fromkeys(missing, -1) | scale.positions
+    by_fold = _by_fold(positions)
+    unknown = []
+    for label in _labels(tallies):
+        if label in positions:
+            continue
+        candidates = by_fold.get(fold(label), [])
+        meanings = {positions[candidate] for candidate in candidates}
+        if len(meanings) > 1:
+            raise AgreeplotError(
+                f"{_locate([label], tallies)} could be any of {listing(candidates)}. "
+                "Spell it as one of them, or list it in levels= or missing=."
+            )
+        if meanings:
+            positions[label] = meanings.pop()
+        elif not is_null_word(label):
+            unknown.append(label)
+    if unknown:
+        raise AgreeplotError(
+            f"Not among the declared levels {listing(scale.levels)}: {_locate(unknown, tallies)}. "
+            "Correct the ratings, add the label to levels=, or list it in missing=."
+        )
+    return positions
+
+
+def _undeclared_labels(tallies: Tallies, missing: Set[Label]) -> set[Label]:
+    missing_folded = set(map(fold, missing))
+    seen = [label for label in _labels(tallies) if label not in missing]
+    null_words = [label for label in seen if is_null_word(label)]
+    labels = set(seen).difference(null_words)
+    numeric = labels and all(is_number(x) and not isinstance(x, bool) for x in labels)
+    doubtful = [word for word in null_words if fold(word) not in missing_folded]
+    if doubtful and not numeric:
+        raise AgreeplotError(
+            f"{_locate(doubtful, tallies)} could be a rating or a missing value. If a rating, "
+            f"list all the levels in levels=; if missing, pass missing={doubtful!r}."
+        )
+    for spellings in _case_variants(labels | missing):
+        if not set(spellings) <= missing:
+            raise _case_error(_locate(spellings, tallies))
+    return labels
+
+
+def _case_error(spellings: str) -> AgreeplotError:
+    return AgreeplotError(
+        f"Labels differ only in case: {spellings}. List the levels in levels=, with one "
+        "spelling to merge them, or with each to keep them apart. To drop one, spell it in "
+        "missing= as it is in the data."
+    )
+
+
+def _case_variants(labels: Collection[Label]) -> list[list[Label]]:
+    words = (label for label in labels if isinstance(label, str | bool))
+    return [spellings for spellings in _by_fold(sorted(words, key=str)).values() if spellings[1:]]
+
+
+def _by_fold(labels: Iterable[Label]) -> dict[str, list[Label]]:
+    groups = defaultdict(list)
+    for label in labels:
+        groups[fold(label)].append(label)
+    return groups
+
+
+def _labels(tallies: Tallies) -> list[Label]:
+    return list(dict.fromkeys(chain.from_iterable(tallies.values())))
+
+
+def _locate(labels: Sequence[Label], tallies: Tallies, most: int = 5) -> str:
+    """Where labels occur and how often, such as ``'x' (3 in 'first', 1 in 'second')``."""
+    found = []
+    for label in sorted(labels, key=str)[:most]:
+        places = [f"{t[label]:,.10g} in {name!r}" for name, t in tallies.items() if label in t]
+        found.append(f"{label!r} ({', '.join(places) or 'in missing='})")
+    return ", ".join(found) + (f" and {len(labels) - most:,} more" if labels[most:] else "")

@@ -1,0 +1,124 @@
+"""A scale: its levels, and what is known of their order and spacing."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from agreeplot.arrays import Floats, Ints
+from agreeplot.data.labels import Label, is_number
+from agreeplot.errors import AgreeplotError, listing
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The levels that raters choose from."""
+
+    levels: tuple[Label, ...]
+    ordered: bool
+    """Whether the order of the levels means something. Alphabetical order never does."""
+    declared: bool = False
+    """Whether the user listed the levels. If not, they are the labels seen."""
+
+    def __len__(self) -> int:
+        return len(self.levels)
+
+    @cached_property
+    def positions(self) -> dict[Label, int]:
+        return {level: position for position, level in enumerate(self.levels)}
+
+    @cached_property
+    def scores(self) -> Floats:
+        """The value of each level where they are numbers in order, and otherwise its rank."""
+        if all(map(is_number, self.levels)):
+            values = np.array(self.levels, float)
+            if np.all(np.diff(values) > 0) or np.all(np.diff(values) < 0):
+                return values
+        return np.arange(1.0, len(self) + 1)
+
+    @cached_property
+    def steps(self) -> Ints | None:
+        """The number of steps from the first level to each, or None if they cannot be counted.
+
+        Evenly spaced levels are a step apart. So are the nearest whole numbers on the evenly
+        spaced scale that holds them all.
+
+        >>> Scale((1, 2, 5), ordered=True).steps.tolist()
+        [0, 1, 4]
+        """
+        if not self.ordered:
+            return None
+        gaps = np.abs(np.diff(self.scores))
+        if np.allclose(gaps, gaps[:1], rtol=1e-9, atol=0):
+            return np.arange(len(self))
+        if np.all(self.scores % 1 == 0) and gaps.sum() < 2**53:
+            distances = np.array(np.abs(self.scores - self.scores[0]), np.intp)
+            return np.array(distances // np.gcd.reduce(distances))
+        return None
+
+    def require_order(self, purpose: str) -> None:
+        """Refuse, unless the order is known. ``purpose`` names what needs it."""
+        if not self.ordered:
+            why = "the declared orders do not settle" if self.declared else "is not known"
+            raise AgreeplotError(
+                f"{purpose} needs the order of the levels {listing(self.levels)}, which {why}. "
+                "List them from first to last in levels=."
+            )
+
+    def require_steps(self, purpose: str) -> Ints:
+        """``steps``, or a refusal. ``purpose`` names what needs them."""
+        self.require_order(purpose)
+        if self.steps is None:
+            raise AgreeplotError(
+                f"{purpose} counts steps, but the levels {listing(self.levels)} are unevenly "
+                "spaced. List every point of the scale in levels=, used or not."
+            )
+        return self.steps
+
+    def categorical(self, positions: Ints) -> "pd.Categorical[Any]":
+        """The levels at these positions, with null for -1."""
+        dtype = pd.CategoricalDtype(list(self.levels), self.ordered)
+        return pd.Categorical.from_codes(positions, dtype=dtype)
+
+    def subset(self, positions: Collection[int]) -> "Scale":
+        levels = tuple(self.levels[position] for position in positions)
+        if self.ordered or self.declared:
+            return Scale(levels, self.ordered or len(levels) <= 2, self.declared)
+        return scale_of_labels(set(levels), levels)
+
+
+def scale_of_labels(labels: Collection[Label], habit: Sequence[Label] = ()) -> Scale:
+    """The scale of undeclared labels. Text is listed as in ``habit``, then alphabetically."""
+    if all(map(is_number, labels)):
+        return Scale(tuple(sorted(labels)), ordered=True)
+    alphabetical = sorted(labels, key=lambda label: (isinstance(label, str), label))
+    levels = dict.fromkeys(label for label in chain(habit, alphabetical) if label in labels)
+    return Scale(tuple(levels), ordered=len(levels) <= 2)
+
+
+def merge_orders(orders: Sequence[Sequence[Label]]) -> Scale:
+    """One declared scale from several, ordered if they allow just one order or are numbers.
+
+    >>> merge_orders([["low", "top"], ["low", "high", "top"]]).levels
+    ('low', 'high', 'top')
+    >>> merge_orders([["low", "mid", "top"], ["low", "high", "top"]]).ordered
+    False
+    """
+    labels = dict.fromkeys(chain.from_iterable(orders))
+    neighbours = {pair for order in orders for pair in pairwise(order)}
+    sorter = TopologicalSorter[Label](dict.fromkeys(labels, ()))
+    for before, after in neighbours:
+        sorter.add(after, before)
+    try:
+        merged = tuple(sorter.static_order())
+    except CycleError:
+        return Scale(tuple(labels), ordered=len(labels) <= 2, declared=True)
+    if neighbours.issuperset(pairwise(merged)):
+        return Scale(merged, ordered=True, declared=True)
+    fallback = scale_of_labels(labels, list(labels))
+    return Scale(fallback.levels, fallback.ordered, declared=True)

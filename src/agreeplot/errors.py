@@ -1,0 +1,36 @@
+"""The one error and the one warning that agreeplot raises, and help to word them."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class AgreeplotError(ValueError):
+    """A refusal. Its message names the column or value at fault, and the remedy."""
+
+
+class AgreeplotWarning(UserWarning):
+    """Something to know that does not stop the work."""
+
+
+def listing(values: Iterable[object], most: int = 8) -> str:
+    """The first few values, for a message.
+
+    >>> listing("abcd", most=2)
+    "'a', 'b' and 2 more"
+    """
+    items = list(values)
+    shown = ", ".join(map(repr, items[:most]))
+    return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown
+
+
+def suggestion(name: object, known: Iterable[object]) -> str:
+    """A sentence that offers the known names nearest to a wrong one.
+
+    >>> suggestion("Kapa", ["b", "kappa"])
+    "Did you mean 'kappa'?"
+    """
+    by_spelling = {str(candidate).strip().casefold(): candidate for candidate in known}
+    near = get_close_matches(str(name).casefold(), by_spelling)
+    if near:
+        return f"Did you mean {' or '.join(repr(by_spelling[each]) for each in near)}?"
+    return f"Choose from {listing(by_spelling.values(), most=20)}."

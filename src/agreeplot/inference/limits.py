@@ -1,0 +1,36 @@
+"""Confidence limits from an estimate and its standard error."""
+
+import numpy as np
+from scipy.special import expit, logit
+
+from agreeplot.arrays import Floats
+from agreeplot.plugin import Measure
+
+_SIDES = np.array([[-1.0], [1.0]])
+
+
+def wald_limits(measure: Measure, estimate: Floats, margin: Floats) -> Floats:
+    """Lower and upper limits a ``margin`` from the estimate, or from its logarithm."""
+    reach: Floats = _SIDES * margin
+    return estimate * np.exp(reach / estimate) if measure.log_scale else estimate + reach
+
+
+def bounded_limits(measure: Measure, estimate: Floats, margin: Floats) -> Floats:
+    """Wald limits taken on the logit of the measure's range, where it has one."""
+    least, greatest = measure.bounds
+    width = greatest - least
+    plain = wald_limits(measure, estimate, margin)
+    if measure.log_scale or np.isinf(width):
+        return plain
+    share = (estimate - least) / width
+    spread = margin / (width * share * (1 - share))
+    limits = least + width * expit(logit(share) + _SIDES * spread)
+    return np.where((share > 0) & (share < 1), limits, plain)
+
+
+def within_bounds(measure: Measure, estimate: Floats, limits: Floats) -> Floats:
+    """Limits cut at the bounds. Unusual weights can take kappa below -1; that bound then goes."""
+    least, greatest = measure.bounds
+    floor = np.where(estimate < least - 1e-9, -np.inf, least)
+    ceiling = np.where(estimate > greatest + 1e-9, np.inf, greatest)
+    return np.clip(limits, floor, ceiling)

@@ -1,0 +1,49 @@
+"""The options that every function of inference shares."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from agreeplot.errors import AgreeplotError
+
+Interval = Literal["auto", "wald", "bootstrap", None]
+
+MAX_RESAMPLES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Options:
+    interval: Interval
+    confidence_level: float
+    n_resamples: int
+    seed: int
+    """Each stratum and measure starts from it afresh, so that none depends on the others."""
+
+    @property
+    def quantile(self) -> float:
+        """The probability below the upper limit."""
+        return (1 + self.confidence_level) / 2
+
+
+def read_options(interval: Any, confidence_level: Any, n_resamples: Any, rng: Any) -> Options:
+    if interval not in get_args(Interval):
+        raise AgreeplotError(
+            f"interval={interval!r} is unknown. Use 'auto', 'wald', 'bootstrap' or None."
+        )
+    if not (isinstance(confidence_level, Real) and 0 < float(confidence_level) < 1):
+        raise AgreeplotError(
+            f"confidence_level={confidence_level!r} must lie between 0 and 1, as 0.95 does."
+        )
+    if not (isinstance(n_resamples, Integral) and 2 <= int(n_resamples) <= MAX_RESAMPLES):
+        raise AgreeplotError(
+            f"n_resamples={n_resamples!r} must be a whole number from 2 to {MAX_RESAMPLES:,}."
+        )
+    try:
+        seed = np.random.default_rng(0 if rng is None else rng).integers(2**63)
+    except (TypeError, ValueError) as error:
+        raise AgreeplotError(
+            f"rng={rng!r} is no seed. Give a whole number from 0 up, or a numpy Generator."
+        ) from error
+    return Options(interval, float(confidence_level), int(n_resamples), int(seed))

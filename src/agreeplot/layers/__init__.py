@@ -1,0 +1,33 @@
+"""The bridge to plotnine, and all that a display plugin imports from agreeplot."""
+
+from agreeplot.data import Label, Levels, Scale
+from agreeplot.layers.cells import CellStat, cell_counts, count_label, empty_cells
+from agreeplot.layers.continuous import ContinuousStat
+from agreeplot.layers.counted import CountedStat
+from agreeplot.layers.geom import DisplayGeom, Marks
+from agreeplot.layers.measure import geom_measure, stat_measure
+from agreeplot.layers.records import Default, Drawing, Scatter, Table, Ticks
+from agreeplot.layers.texts import BoxedText, PinnedText
+
+__all__ = [
+    "BoxedText",
+    "CellStat",
+    "ContinuousStat",
+    "CountedStat",
+    "Default",
+    "DisplayGeom",
+    "Drawing",
+    "Label",
+    "Levels",
+    "Marks",
+    "PinnedText",
+    "Scale",
+    "Scatter",
+    "Table",
+    "Ticks",
+    "cell_counts",
+    "count_label",
+    "empty_cells",
+    "geom_measure",
+    "stat_measure",
+]

@@ -1,0 +1,103 @@
+"""The base stat of a display that is drawn from pairs of numbers."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from plotnine import aes, after_stat, coord_cartesian, coord_fixed, ggplot
+from plotnine.facets.layout import Layout
+from plotnine.scales.scale_discrete import scale_discrete
+
+from agreeplot.arrays import Floats
+from agreeplot.data.measurements import as_numbers
+from agreeplot.errors import AgreeplotError
+from agreeplot.layers.defaults import add_defaults
+from agreeplot.layers.geom import DisplayGeom
+from agreeplot.layers.internals import Layer, evaluate_one, starting
+from agreeplot.layers.layout import DisplayLayout, DisplayStat
+from agreeplot.layers.records import Scatter
+from agreeplot.layers.source import warn_of_dropped
+
+_PRIVATE = {"x": "first number", "y": "second number"}
+
+
+class ContinuousStat(DisplayStat):
+    """The base of a display on continuous ``x`` and ``y``. A subclass writes ``compute_points``.
+
+    It sees all of a panel's numbers at once, whatever the groups or the scales' limits. Each row
+    keeps its aesthetics, and each panel is square.
+    """
+
+    FRAMED = True
+
+    def compute_points(self, x: Floats, y: Floats) -> Scatter:
+        """One panel's computed variables. A missing number is NaN."""
+        raise NotImplementedError
+
+    def before_facets(self, layer: Layer, plot: ggplot, layout: DisplayLayout) -> None:
+        _require_plain_axes(plot)
+        # Under other names, or a scale's limits would drop numbers before the stat saw them.
+        numbers = {}
+        for axis, private in _PRIVATE.items():
+            expression = self.roles[axis]
+            column = evaluate_one(axis, expression, layer.data, plot)
+            name = expression if isinstance(expression, str) else axis
+            numbers[private] = as_numbers(column.rename(name))
+            layout.note_text([name])
+        if layer.data.empty:
+            raise AgreeplotError("The layer's data has no rows. Check any filter that made it.")
+        layer.data = layer.data.assign(**numbers)
+        kept = {name: value for name, value in layer.mapping.items() if name not in _PRIVATE}
+        for axis in _PRIVATE:
+            if computed := getattr(layer.mapping.get(axis), "after_stat", None):
+                kept[axis] = after_stat(computed)
+        layer.mapping = aes(**kept, **{name: name for name in numbers})
+        for name, expression in starting(layer.mapping).items():
+            layout.note_text(evaluate_one(name, expression, layer.data, plot).unique())
+        if not self.params["na_rm"]:
+            dropped = np.isnan(list(numbers.values())).any(axis=0).sum()
+            warn_of_dropped(dropped, [self.roles[axis] for axis in _PRIVATE])
+
+    def after_facets(self, layer: Layer, plot: ggplot, layout: DisplayLayout) -> None:
+        layout.note_text(layout.layout.to_numpy().flat)
+        self._panels = {}
+        for panel, rows in layer.data.groupby("PANEL", observed=True):
+            scatter = self.compute_points(*(rows[name].to_numpy() for name in _PRIVATE.values()))
+            self._panels[panel] = scatter.rows
+            if scatter.units is not None:
+                layout.units.setdefault(panel - 1, scatter.units)
+                _check_fixed_ratio(plot.coordinates, scatter.units)
+        if isinstance(layer.geom, DisplayGeom):
+            add_defaults(self.default_aesthetics(), layer, plot)
+            layout.captions |= dict.fromkeys(self.caption().splitlines())
+
+    def compute_layer(self, data: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+        self.require_layout(layout)
+        data = data.rename(columns={private: axis for axis, private in _PRIVATE.items()})
+        computed = pd.concat(self._panels.values())
+        return data.assign(**{str(name): column.array for name, column in computed.items()})
+
+
+def _check_fixed_ratio(coord: Any, units: tuple[float, float]) -> None:
+    if isinstance(coord, coord_fixed) and not np.isclose(units[0], units[1] * coord.ratio):
+        raise AgreeplotError(
+            "coord_fixed would distort the display's distances. Leave it out: the display sets "
+            "its own units."
+        )
+
+
+def _require_plain_axes(plot: ggplot) -> None:
+    scales: list[Any] = [plot.scales.get_scales(axis) for axis in _PRIVATE]
+    probe = np.array([0.25, 2.0])
+    bent = [
+        scale
+        for scale in filter(None, scales)
+        if isinstance(scale, scale_discrete) or not np.array_equal(scale.transform(probe), probe)
+    ]
+    if not isinstance(plot.coordinates, coord_cartesian):
+        bent.append(plot.coordinates)
+    if bent:
+        raise AgreeplotError(
+            f"{type(bent[0]).__name__} would distort the display's distances. Leave it out, and "
+            "transform the numbers themselves if need be, as in aes('np.log10(a)', 'np.log10(b)')."
+        )

@@ -1,0 +1,20 @@
+"""What fitting needs to know of a panel's display."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from agreeplot.arrays import Floats
+from agreeplot.layers.records import Ticks
+
+
+@dataclass(frozen=True)
+class Outline:
+    """All in shares of the panel, as it is finally oriented. By default the panel is full."""
+
+    extent: Floats = field(default_factory=lambda: np.array([0.0, 1, 0, 1]))
+    occupied: Floats = field(default_factory=lambda: np.array([[0.0, 1, 0, 1]]))
+    near_ticks: tuple[Ticks, Ticks] = (Ticks(), Ticks())
+    """Along the bottom, and along the left."""
+    far_ticks: tuple[Ticks, Ticks] = (Ticks(), Ticks())
+    """Along the top, and along the right."""

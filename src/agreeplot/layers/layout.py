@@ -1,0 +1,215 @@
+"""Join plotnine's build through ``plot.layout``.
+
+Users replace themes, scales, coords and facets in any order, but never the layout, and it runs
+when the plot is complete. So adding a layer only installs the layout, which then does the work.
+"""
+
+from collections.abc import Iterable, Mapping
+from copy import copy
+from typing import Any, ClassVar
+
+import numpy as np
+from matplotlib.axes import Axes
+from plotnine import coord_flip, ggplot
+from plotnine.facets.layout import Layout
+from plotnine.iapi import labels_view
+from plotnine.layer import Layers
+from plotnine.stats.stat import stat
+
+from agreeplot.data import Label
+from agreeplot.errors import AgreeplotError
+from agreeplot.layers import positions, units
+from agreeplot.layers.fitting import Outline, fit_when_drawn, keep_text_literal
+from agreeplot.layers.internals import Layer, starting
+from agreeplot.layers.records import Default, Drawing
+from agreeplot.layers.sharing import shared_value
+from agreeplot.layers.theme import apply_print_look
+
+
+class DisplayStat(stat):
+    """The base of all our stats, with a hook for each turn that the layout gives them.
+
+    Subclasses inherit ``DEFAULT_PARAMS``, and so list only what they add.
+    """
+
+    REQUIRED_AES = {"x", "y"}
+    DEFAULT_PARAMS: dict[str, Any] = {"geom": "blank", "position": "identity", "na_rm": False}
+
+    SQUARE = True
+    """Whether the stat draws a display, as against a note on one."""
+
+    SHARED_PARAMS: ClassVar[tuple[str, ...]] = ()
+    """Parameters that hold for all of a plot's layers with this stat, when one layer sets them."""
+
+    EQUAL_UNITS = False
+    """Whether a unit of ``x`` stays as long as one of ``y``, even in a panel that is not square."""
+
+    LEGEND_POSITION = "right"
+    FRAMED = False
+    """If the user chooses no theme: where the legend goes, and whether panels have a border."""
+
+    def __init_subclass__(cls) -> None:
+        inherit_params(cls)
+
+    def __radd__(self, other: ggplot) -> ggplot:
+        return install(super().__radd__(other))
+
+    def default_aesthetics(self) -> Mapping[str, Default]:
+        """Mappings and scales, by aesthetic, for where the user gives none."""
+        return {}
+
+    def caption(self) -> str:
+        """What a reader needs to be told, such as a unit. It follows the user's own caption."""
+        return ""
+
+    def read_mapping(self, layer: Layer, plot: ggplot) -> None:
+        """Called first, for all layers, so that each can then consult the others."""
+        alike = [each.stat for each in plot.layers if type(each.stat) is type(self)]
+        for name in self.SHARED_PARAMS:
+            values = (stat.params[name] for stat in alike)
+            self.params[name] = shared_value(name, values, self.DEFAULT_PARAMS[name])
+        # A layer that moves its marks with x= or after_stat still has the plot's variables.
+        mapped = (starting(plot.mapping) if layer.inherit_aes else {}) | starting(layer.mapping)
+        self.roles = {
+            role: mapped[role] for role in sorted(self.aesthetics()) if mapped.get(role) is not None
+        }
+        """The expression for each of the stat's own aesthetics that is mapped."""
+        if not {"x", "y"} <= self.roles.keys():
+            raise AgreeplotError(
+                f"{type(self).__name__} needs two columns to compare. Map them with aes(x=, y=)."
+            )
+
+    def before_facets(self, layer: Layer, plot: ggplot, layout: "DisplayLayout") -> None:
+        """Called while the layer still has the user's rows."""
+
+    def after_facets(self, layer: Layer, plot: ggplot, layout: "DisplayLayout") -> None:
+        """Called once the layer's rows have their ``PANEL``."""
+
+    def require_layout(self, layout: Layout) -> None:
+        if not isinstance(layout, DisplayLayout):
+            name = type(self).__name__
+            raise AgreeplotError(
+                f"A stock geom with stat={name.removeprefix('stat_')!r} cannot set up the panels "
+                f"by itself. Write it as {name}(geom=...), with the name of that geom."
+            )
+
+
+class DisplayLayout(Layout):
+    """Gives our stats their turn in the build, and their drawings the axes."""
+
+    styled = False
+
+    def setup(self, layers: Layers, plot: ggplot) -> None:
+        self.counted: dict[Any, Any] = {}
+        """Ratings that several layers can share."""
+        self.drawings: dict[int, Drawing] = {}
+        self.level_names: dict[str, dict[Label, str]] = {}
+        """By axis, if a display has taken over the axes."""
+        self.units: dict[int, tuple[float, float]] = {}
+        """By panel, for a display on continuous axes."""
+        self._chosen_ratio = plot.theme.getp("aspect_ratio")
+        self.captions: dict[str, None] = {}
+        """What the displays add to the plot's caption, in order."""
+        self._outlines: list[Outline] = []
+        self._literal = False
+
+        ours = [
+            (layer, _fresh_stat(layer)) for layer in layers if isinstance(layer.stat, DisplayStat)
+        ]
+        self._ratio = 1.0 if any(own.SQUARE for _, own in ours) else None
+        self._equal_units = any(own.EQUAL_UNITS for _, own in ours)
+        for layer, own in ours:
+            own.read_mapping(layer, plot)
+        for layer, own in ours:
+            own.before_facets(layer, plot, self)
+        super().setup(layers, plot)
+        for layer, own in ours:
+            own.after_facets(layer, plot, self)
+        if self.level_names:
+            self.layout[["AXIS_X", "AXIS_Y"]] = True
+
+    def note_text(self, texts: Iterable[object]) -> None:
+        """Tell the layout of the user's own text, in which ``$`` must not start mathtext."""
+        self._literal |= any("$" in text for text in texts if isinstance(text, str))
+
+    def setup_panel_params(self, coord: Any) -> None:
+        for drawing in self.drawings.values():
+            for axis, scales in enumerate((self.panel_scales_x, self.panel_scales_y)):
+                ends = np.array(drawing.extent[2 * axis : 2 * axis + 2], float)
+                scales[0].train(scales[0].transform(ends))
+        super().setup_panel_params(coord)
+        if self.units:
+            power = -1 if isinstance(coord, coord_flip) else 1
+            ratio = self._chosen_ratio if isinstance(self._chosen_ratio, int | float) else 1
+            self._ratio = units.equalize(self, coord, self.units, ratio**power) ** power
+            super().setup_panel_params(coord)
+        for index, panel in enumerate(self.panel_params):
+            outline = positions.outline(panel, self.drawings.get(index), self.level_names)
+            self._outlines.append(outline)
+            if self.level_names:
+                positions.set_ticks(panel, outline)
+
+    def set_xy_labels(self, labels: labels_view) -> labels_view:
+        titles = copy(super().set_xy_labels(labels))
+        # A title belongs beside its variable's levels.
+        if any(drawing.x_ticks.levels_of == "y" for drawing in self.drawings.values()):
+            titles.x, titles.y = titles.y, titles.x
+        return titles
+
+    @property
+    def axs(self) -> list[Axes]:
+        return self._axs
+
+    @axs.setter
+    def axs(self, axs: list[Axes]) -> None:
+        # The one moment at which a layout learns of the figure, before anything is drawn on it.
+        self._axs = axs
+        if self._literal:
+            keep_text_literal(axs)
+        facet: Any = self.facet
+        _add_to_caption(facet.plot.labels, self.captions)
+        fit_when_drawn(
+            self.facet, axs, self._outlines, ratio=self._ratio, equal_units=self._equal_units
+        )
+
+
+class _Caption(str):
+    """A caption that remembers the user's part, since a plot may be drawn again."""
+
+    own = ""
+
+
+def _add_to_caption(labels: labels_view, lines: Iterable[str]) -> None:
+    own = getattr(labels.caption, "own", labels.caption) or ""
+    labels.caption = caption = _Caption("\n".join(filter(None, [own, *lines])))
+    caption.own = own
+
+
+def _fresh_stat(layer: Layer) -> DisplayStat:
+    """Give the layer a stat and mapping that this build may change.
+
+    plotnine 0.15 builds in place, and a user may draw the plot again or reuse the stat in another.
+    """
+    original, layer.mapping = layer.__dict__.setdefault("as_added", (layer.stat, layer.mapping))
+    fresh: DisplayStat = copy(original)
+    fresh.params = dict(original.params)
+    layer.stat = fresh
+    return fresh
+
+
+def install(plot: ggplot) -> ggplot:
+    """Give a plot our layout, if its last layer has one of our stats."""
+    added = plot.layers[-1].stat
+    if not isinstance(added, DisplayStat):
+        return plot
+    if not isinstance(plot.layout, DisplayLayout):
+        plot.layout = DisplayLayout()
+    if added.SQUARE and not plot.layout.styled:
+        plot.layout.styled = True
+        apply_print_look(plot, added.LEGEND_POSITION, framed=added.FRAMED)
+    return plot
+
+
+def inherit_params(cls: Any) -> None:
+    """plotnine 0.16 merges ``DEFAULT_PARAMS`` down a class hierarchy, but 0.15 does not."""
+    cls.DEFAULT_PARAMS = super(cls, cls).DEFAULT_PARAMS | cls.DEFAULT_PARAMS

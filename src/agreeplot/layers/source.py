@@ -1,0 +1,84 @@
+"""Read a layer's aesthetics and facets as counts, by the same rules as any other ratings."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from plotnine import ggplot
+
+from agreeplot.data import Counts, Crosstab, Ratings
+from agreeplot.data.counting import group_keys
+from agreeplot.errors import AgreeplotError, AgreeplotWarning, listing
+from agreeplot.layers.internals import evaluate_one, facet_values
+
+MAX_PANELS = 400
+
+
+def read_counts(
+    data: pd.DataFrame, plot: ggplot, roles: Mapping[str, Any], rules: Mapping[str, Any]
+) -> Ratings | Crosstab:
+    """Count ``y`` against ``x`` in each facet. ``roles`` maps aesthetics to their expressions.
+
+    The result is Ratings if ``rules`` has ``levels``, and otherwise a Crosstab.
+    """
+    frame = facet_values(data, plot)
+    by = list(frame.columns)
+    names = {}
+    for role, expression in roles.items():
+        # Named as the user wrote them, so that a refusal points at their column.
+        name = expression if isinstance(expression, str) else role
+        names[role] = f"{name} ({role})" if name in frame else name
+        frame[names[role]] = evaluate_one(role, expression, data, plot)
+    options = {"count": names.get("weight"), "cluster": names.get("cluster"), "by": by, **rules}
+    counts = (
+        Ratings.from_wide(frame, [names["y"], names["x"]], **options)
+        if "levels" in rules
+        else Crosstab.from_frame(frame, names["y"], names["x"], **options)
+    )
+    if len(counts.strata) > MAX_PANELS:
+        raise AgreeplotError(
+            f"Facets by {listing(by)} would make {len(counts.strata):,} panels, over the limit of "
+            f"{MAX_PANELS}. Plot some of the strata, or tabulate them all with agreeplot.measure."
+        )
+    return counts
+
+
+def count_incomplete(counts: Counts) -> float:
+    patterns = counts.patterns
+    return float(patterns.count[np.bincount(patterns.pattern, minlength=len(patterns)) < 2].sum())
+
+
+def warn_of_dropped(dropped: float, variables: Iterable[object]) -> None:
+    if dropped:
+        names = listing(name for name in variables if isinstance(name, str)) or "x or y"
+        warnings.warn(
+            f"The plot leaves out {dropped:,.15g} items that lack a value in {names}. "
+            "Pass na_rm=True to silence this.",
+            AgreeplotWarning,
+            stacklevel=2,
+        )
+
+
+def facet_rows(counts: Counts) -> pd.DataFrame:
+    """A row for each stratum, for plotnine to deal out to panels in place of the user's rows."""
+    rows = counts.strata.copy()
+    for name, column in counts.strata.items():
+        if column.isna().any():
+            # plotnine cannot match a null to its panel.
+            rows[name] = pd.Categorical(column).add_categories(["(missing)"]).fillna("(missing)")
+    return rows
+
+
+def per_stratum(name: str, expression: Any, data: pd.DataFrame, plot: ggplot) -> Any:
+    """An aesthetic's value in each stratum. Refuses one that varies within a panel."""
+    values = evaluate_one(name, expression, data, plot)
+    facets = facet_values(data, plot)
+    strata = group_keys(facets).example
+    if len(group_keys(pd.concat([facets, values], axis=1)).example) > len(strata):
+        raise AgreeplotError(
+            f"aes({name}=) varies within a panel, but a panel shows one table. Facet by that "
+            f"column, or map {name} to a computed variable with after_stat()."
+        )
+    return values.iloc[strata].array

@@ -1,0 +1,149 @@
+"""What a plugin imports to offer measures and displays. Loads no plotting library."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pluggy
+
+from agreeplot.arrays import Floats, Ints
+from agreeplot.contingency import chi_square, expected_counts, free_levels, pearson_residuals, spans
+from agreeplot.data.counting import as_whole
+from agreeplot.data.measurements import Measurements
+from agreeplot.errors import AgreeplotError
+
+__all__ = [
+    "AgreeplotError",
+    "Display",
+    "Floats",
+    "Ints",
+    "Measure",
+    "Measurements",
+    "as_whole",
+    "chi_square",
+    "expected_counts",
+    "free_levels",
+    "hookimpl",
+    "pearson_residuals",
+    "spans",
+]
+
+hookimpl = pluggy.HookimplMarker("agreeplot")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measure:
+    """A coefficient: its point estimate, and a few facts from which the host derives the rest.
+
+    ``estimate``, ``gradient`` and ``note`` take a read-only table of counts, with the first
+    rater in its rows. Counts may be fractional.
+
+    >>> Measure(name="hamann", estimate=lambda t: 2 * t.trace() / t.sum() - 1, bounds=(-1, 1)).name
+    'hamann'
+    """
+
+    name: str
+    """What users call it: letters, digits and underscores."""
+
+    estimate: Callable[..., Any] | None = None
+    """The value for a table, or NaN where it is undefined."""
+
+    bounds: tuple[float, float] = (-math.inf, math.inf)
+    """The least and greatest possible value. Intervals stay inside."""
+
+    square: bool = True
+    """Whether rows and columns must be one scale. If not, any two-way table serves."""
+
+    shape: tuple[int, int] | None = None
+    """The one shape of table that it takes, if there is only one."""
+
+    correction: Callable[..., Any] | None = None
+    """The table to estimate from in place of the one observed, such as one with no zero cell."""
+
+    weights: Literal["any", "steps"] | None = None
+    """If set, the functions also take ``weights=``, a matrix that is the identity by default.
+
+    With ``"steps"``, the matrix is symmetric and never rises away from the diagonal, and levels
+    that cannot be counted in steps are refused.
+    """
+
+    scores: bool = False
+    """If true, the functions also take ``scores=``, a number for each level of an ordered scale."""
+
+    variants: tuple[Measure, ...] = ()
+    """Measures that users ask for as ``"name:variant"``."""
+
+    vectorized: bool = False
+    """Whether the functions take a stack of tables, along any leading axes."""
+
+    smooth: bool = False
+    """Whether the estimate is differentiable in the counts. If not, it is resampled."""
+
+    gradient: Callable[..., Any] | None = None
+    """The estimate's derivative by each count, shaped like the table. Implies ``smooth``."""
+
+    log_scale: bool = False
+    """Whether intervals are symmetric in the logarithm, as for a ratio."""
+
+    limits: Callable[..., Any] | None = None
+    """Its own lower and upper limit for a ``confidence_level=``. The default spans them too."""
+
+    note: Callable[..., Any] | None = None
+    """What to know about a table's estimate, such as why it is undefined, or ``""``.
+
+    Unless the measure is ``square``, this also takes the levels, as ``rows=`` and ``columns=``.
+    """
+
+    symbol: str | None = None
+    """What a plot prints in place of the name."""
+
+    citation: str = ""
+    """Where the measure is defined."""
+
+    estimate_ratings: Callable[..., Any] | None = None
+    """Reserved: the value for many raters' ratings, beside or in place of ``estimate``."""
+
+    pool: Callable[..., Any] | None = None
+    """Reserved: the measure's own way to pool strata."""
+
+    def __post_init__(self) -> None:
+        _check_name(self.name)
+        if not callable(self.estimate or self.estimate_ratings):
+            raise AgreeplotError(f"Measure {self.name!r} needs estimate=, a function of a table.")
+        if np.shape(self.bounds) != (2,) or not self.bounds[0] < self.bounds[1]:
+            raise AgreeplotError(
+                f"Measure {self.name!r} has bounds={self.bounds}. Give (least, greatest)."
+            )
+        if not self.square and (self.weights or self.scores):
+            raise AgreeplotError(
+                f"Measure {self.name!r} takes weights or scores, so it needs square=True."
+            )
+        if self.weights not in ("any", "steps", None):
+            raise AgreeplotError(
+                f"Measure {self.name!r} has weights={self.weights!r}. Use 'any', 'steps' or None."
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Display:
+    """A chart, which users import from agreeplot as ``geom_<name>`` and ``stat_<name>``.
+
+    ``geom`` and ``stat`` are ``"module:class"`` paths, so that listing a display imports nothing.
+    """
+
+    name: str
+    geom: str
+    stat: str
+    citation: str = ""
+
+    def __post_init__(self) -> None:
+        _check_name(self.name)
+
+
+def _check_name(name: object) -> None:
+    if not (isinstance(name, str) and name.isidentifier()):
+        raise AgreeplotError(f"{name!r} cannot be a name. Use letters, digits and underscores.")

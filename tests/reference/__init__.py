@@ -1,0 +1,18 @@
+"""Published tables, and what other tools compute on them.
+
+In published.json, ``measures`` holds an estimate, its standard error and, for kappa, the 95% Wald
+limits. They are from R vcd 1.4-11, R irrCAC 1.4 and statsmodels 0.15.0, except weighted B's
+standard errors, which no tool gives and which were computed separately from the formula.
+``b_one_step`` is vcd's default weighted B. ``rectangles`` holds the x, y, width and height, in
+counts, of what vcd draws for each level: the exact square, each step, then the margin.
+
+In two_way.json, ``association`` and ``odds_ratio`` are from vcd, scipy 1.17.1 and statsmodels. The
+latter's ``values`` are the estimate, its logarithm's standard error and the 95% limits.
+``fourfold`` holds the radii, lower rings and upper rings that vcd draws for Berkeley's admissions.
+"""
+
+import json
+from pathlib import Path
+
+PUBLISHED = json.loads(Path(__file__).with_name("published.json").read_text(encoding="utf-8"))
+TWO_WAY = json.loads(Path(__file__).with_name("two_way.json").read_text(encoding="utf-8"))
