@@ -28,6 +28,8 @@ def measure() -> Iterator[Measure]:
         bounds=(0, 1),
         estimate=formulas.observed,
         gradient=formulas.observed_gradient,
+        estimate_ratings=formulas.observed_in_votes,
+        gradient_ratings=formulas.observed_in_votes_gradient,
     )
     yield weighted(
         name="expected_agreement",

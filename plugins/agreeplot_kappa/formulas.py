@@ -6,7 +6,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from agreeplot.plugin import Floats
+from agreeplot.plugin import Floats, Votes
 
 
 def observed(table: Floats, weights: Floats) -> Floats:
@@ -63,6 +63,16 @@ def kappa_note(table: Floats, weights: Floats) -> NDArray[np.object_]:
         ),
     }
     return np.select(list(reasons.values()), np.array(list(reasons), object), "")
+
+
+def observed_in_votes(votes: Votes, counts: Floats, weights: Floats) -> Floats:
+    """The mean over items of the mean weight of their pairs of ratings."""
+    return np.asarray(1 - counts @ votes.disagreement(1 - weights) / counts.sum(axis=-1))
+
+
+def observed_in_votes_gradient(votes: Votes, counts: Floats, weights: Floats) -> Floats:
+    lost, n = votes.disagreement(1 - weights), counts.sum(axis=-1, keepdims=True)
+    return np.asarray(((counts @ lost)[..., None] / n - lost) / n)
 
 
 def _size(table: Floats) -> Floats:

@@ -7,7 +7,15 @@ from agreeplot import datasets
 from agreeplot.data import Crosstab, Ratings
 from agreeplot.errors import AgreeplotError, AgreeplotWarning
 from agreeplot.host import find_layer, plugins
-from agreeplot.inference import independence, measure
+from agreeplot.inference import (
+    bias,
+    by_category,
+    compare,
+    disagreements,
+    independence,
+    measure,
+    pairwise,
+)
 from agreeplot.plugin import Measure
 
 if TYPE_CHECKING:
@@ -26,7 +34,11 @@ __all__ = [
     "Crosstab",
     "Measure",
     "Ratings",
+    "bias",
+    "by_category",
+    "compare",
     "datasets",
+    "disagreements",
     "geom_agreement",
     "geom_association",
     "geom_fourfold",
@@ -36,6 +48,7 @@ __all__ = [
     "geom_youden",
     "independence",
     "measure",
+    "pairwise",
     "plugins",
     "stat_agreement",
     "stat_association",

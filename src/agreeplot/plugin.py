@@ -14,6 +14,7 @@ from agreeplot.arrays import Floats, Ints
 from agreeplot.contingency import chi_square, expected_counts, free_levels, pearson_residuals, spans
 from agreeplot.data.counting import as_whole
 from agreeplot.data.measurements import Measurements
+from agreeplot.data.votes import Votes
 from agreeplot.errors import AgreeplotError
 
 __all__ = [
@@ -23,6 +24,8 @@ __all__ = [
     "Ints",
     "Measure",
     "Measurements",
+    "Pooling",
+    "Votes",
     "as_whole",
     "chi_square",
     "expected_counts",
@@ -36,11 +39,26 @@ hookimpl = pluggy.HookimplMarker("agreeplot")
 
 
 @dataclass(frozen=True, kw_only=True)
+class Pooling:
+    """A measure's own way to pool strata. Its functions take their tables in one stack."""
+
+    name: str
+    """What ``pool`` calls it, in ``method=`` and in its results."""
+
+    estimate: Callable[..., Any]
+    """The pooled value and its standard error."""
+
+    test: Callable[..., Any] | None = None
+    """A chi-square statistic for equal strata, and its degrees of freedom."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Measure:
     """A coefficient: its point estimate, and a few facts from which the host derives the rest.
 
     ``estimate``, ``gradient`` and ``note`` take a read-only table of counts, with the first
-    rater in its rows. Counts may be fractional.
+    rater in its rows. Their ``_ratings`` forms take ``Votes``, and the number of items that have
+    each of its patterns. Counts may be fractional.
 
     >>> Measure(name="hamann", estimate=lambda t: 2 * t.trace() / t.sum() - 1, bounds=(-1, 1)).name
     'hamann'
@@ -78,7 +96,7 @@ class Measure:
     """Measures that users ask for as ``"name:variant"``."""
 
     vectorized: bool = False
-    """Whether the functions take a stack of tables, along any leading axes."""
+    """Whether the functions take a stack of tables or counts, along any leading axes."""
 
     smooth: bool = False
     """Whether the estimate is differentiable in the counts. If not, it is resampled."""
@@ -105,10 +123,22 @@ class Measure:
     """Where the measure is defined."""
 
     estimate_ratings: Callable[..., Any] | None = None
-    """Reserved: the value for many raters' ratings, beside or in place of ``estimate``."""
+    """The value for any number of raters. For two, ``estimate`` comes first if it is given."""
 
-    pool: Callable[..., Any] | None = None
-    """Reserved: the measure's own way to pool strata."""
+    gradient_ratings: Callable[..., Any] | None = None
+    """Its derivative by each pattern's count."""
+
+    note_ratings: Callable[..., Any] | None = None
+    """What to know about that value, or ``""``."""
+
+    min_ratings: int = 2
+    """The fewest ratings that an item needs. The ``_ratings`` functions see no other items."""
+
+    named_raters: bool = False
+    """Whether they need to know who gave each rating. If not, ``Votes`` does not say."""
+
+    pool: Pooling | None = None
+    """The default way to pool strata, in place of the host's."""
 
     def __post_init__(self) -> None:
         _check_name(self.name)
@@ -118,9 +148,17 @@ class Measure:
             raise AgreeplotError(
                 f"Measure {self.name!r} has bounds={self.bounds}. Give (least, greatest)."
             )
-        if not self.square and (self.weights or self.scores):
+        if not self.square and (self.weights or self.scores or self.estimate_ratings):
             raise AgreeplotError(
-                f"Measure {self.name!r} takes weights or scores, so it needs square=True."
+                f"Measure {self.name!r} takes weights, scores or ratings, so it needs square=True."
+            )
+        if not (isinstance(self.min_ratings, int) and self.min_ratings >= 1):
+            raise AgreeplotError(
+                f"Measure {self.name!r} has min_ratings={self.min_ratings!r}. Give 1 or more."
+            )
+        if self.pool is not None and not (isinstance(self.pool, Pooling) and self.estimate):
+            raise AgreeplotError(
+                f"Measure {self.name!r} pools tables, so it needs estimate= and pool=Pooling(...)."
             )
         if self.weights not in ("any", "steps", None):
             raise AgreeplotError(

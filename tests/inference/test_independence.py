@@ -43,5 +43,5 @@ def test_each_stratum_says_what_is_wrong_with_it():
 
 
 def test_clusters_are_not_ignored():
-    with pytest.raises(ap.AgreeplotError, match="clustered by 'patient'"):
+    with pytest.raises(ap.AgreeplotError, match="cannot honour the clusters of 'patient'"):
         ap.independence(ap.Ratings.from_wide(study(), ["a", "b"], cluster="patient"))

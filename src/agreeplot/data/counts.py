@@ -2,19 +2,36 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from agreeplot.arrays import Ints
+from agreeplot.arrays import Floats, Ints
 from agreeplot.data.columns import MAX_LEVELS, too_many_labels
 from agreeplot.data.counting import as_whole
 from agreeplot.data.frames import side_by_side
-from agreeplot.data.patterns import Patterns, count_patterns
+from agreeplot.data.patterns import Patterns, count_votes
+from agreeplot.data.runs import gather_runs
+from agreeplot.data.stacks import TableStack, stack_tables
 from agreeplot.data.strata import Scales
-from agreeplot.data.tables import Tables, expand_runs, stack_tables
 from agreeplot.errors import AgreeplotError, listing
+
+MAX_FRAME_CELLS = 200_000_000
+
+
+@dataclass(frozen=True)
+class Source:
+    """The way back from patterns to the items, with a row for each item or cell that was read."""
+
+    keys: pd.DataFrame
+    pattern: Ints
+    """-1 for a row that stands for no item."""
+    count: Floats | None = None
+    """The number of items in each row, if that is not one."""
+
+
+NO_SOURCE = Source(pd.DataFrame(), np.empty(0, np.intp))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,15 +39,15 @@ class Counts:
     """Items counted by stratum, cluster and their levels of some categorical variables."""
 
     variables: tuple[Hashable, ...]
+    """Empty if the raters are not named."""
     strata: pd.DataFrame
     """The ``by`` columns, with a row for each stratum."""
     clusters: pd.DataFrame
     """The ``cluster`` column, if any, with a row for each cluster."""
-    scales: tuple[Scales, ...]
-    """For each variable. In any stratum, all use the same index into their distinct scales."""
+    scales: tuple[Scales, Scales]
+    """For a table's rows and its columns. All raters have the same."""
     patterns: Patterns
-    _item_keys: pd.DataFrame
-    _item_patterns: Ints
+    source: Source
 
     @property
     def clustered(self) -> bool:
@@ -40,27 +57,48 @@ class Counts:
         """The tidy counts, ready for ``ggplot``: strata, cluster, variables and ``count``.
 
         The variables are Categoricals, ordered where the order is known, with null for missing.
+        Where raters are not named, there is a column of votes for each level instead.
         """
-        return self._describe(np.arange(len(self.patterns)), count=as_whole(self.patterns.count))
+        counts = pd.DataFrame({"count": as_whole(self.patterns.count)})
+        return side_by_side(self._describe(np.arange(len(self.patterns))), counts)
 
     def items(self) -> pd.DataFrame:
-        """The source's rows under its index: item key, strata, cluster and aligned ratings."""
-        counted = self._item_patterns >= 0
-        keys = self._item_keys[counted]
-        described = self._describe(self._item_patterns[counted]).set_axis(keys.index)
-        return pd.concat([keys.drop(columns=described.columns, errors="ignore"), described], axis=1)
+        """A row for each item that was read: its key, strata, cluster and aligned ratings."""
+        counted = self.source.pattern >= 0
+        parts, keys = self._describe(self.source.pattern[counted]), self.source.keys[counted]
+        repeated = [*self.strata.columns, *self.clusters.columns]
+        own = {"item": keys.drop(columns=repeated, errors="ignore")}
+        return side_by_side(own | parts, pd.DataFrame()).set_axis(keys.index)
 
-    def tables(self, max_levels: int = MAX_LEVELS) -> Iterator[Tables]:
+    def tables(self, max_levels: int = MAX_LEVELS) -> Iterator[TableStack]:
         """Two variables' tables by stratum, in stacks. Refuses a scale over ``max_levels``."""
+        self.require_two("This", "Read two of them, or take each pair from to_pairs().")
+        self.limit_levels(max_levels)
+        return stack_tables(self.patterns, self.scales)
+
+    def require_two(self, subject: str, remedy: str) -> None:
+        """Refuse, unless there are two variables. ``subject`` names what needs them."""
+        if not self.variables:
+            raise unnamed_raters(subject)
         if len(self.variables) != 2:
             raise AgreeplotError(
-                f"This compares two raters, but there are {len(self.variables)}: "
-                f"{listing(self.variables)}. Name two of them in Ratings.from_wide."
+                f"{subject} compares two raters, but there are {len(self.variables):,}: "
+                f"{listing(self.variables)}. {remedy}"
             )
-        if (widest := max(len(s) for each in self.scales for s in each.distinct)) > max_levels:
-            used = [len(np.unique(self.patterns.levels_of(rater))) for rater in (0, 1)]
-            raise too_many_labels(self.variables[np.argmax(used)], widest, max_levels)
-        return stack_tables(self.patterns, self.scales)
+
+    def require_independent(self, remedy: str) -> None:
+        if self.clustered:
+            raise AgreeplotError(
+                "This takes items as independent, so it cannot honour the clusters of "
+                f"{listing(self.clusters.columns)}. {remedy}"
+            )
+
+    def limit_levels(self, most: int) -> None:
+        if (widest := max(len(s) for each in self.scales for s in each.distinct)) > most:
+            votes = self.patterns.votes
+            raters, _ = np.unique([votes.rater, votes.level], axis=1)
+            name = self.variables[np.bincount(raters).argmax()] if self.variables else "rating"
+            raise too_many_labels(name, widest, most)
 
     def combine(self, strata: Ints, targets: Ints, keys: pd.DataFrame) -> Self:
         """Regroup: stratum ``strata[i]`` joins the new stratum at row ``targets[i]`` of ``keys``.
@@ -68,40 +106,61 @@ class Counts:
         A stratum may join several, as it does in a plot's margins. The result lists no items.
         """
         old = self.patterns
-        starts = np.searchsorted(old.stratum, np.arange(len(self.strata) + 1))
-        link, rows = expand_runs(starts[strata], starts[strata + 1])
-        levels = [old.levels_of(rater)[rows] for rater in range(len(self.variables))]
-        patterns, _ = count_patterns(targets[link], old.cluster[rows], levels, old.count[rows])
-        return replace(
-            self,
-            strata=keys,
-            scales=tuple(each.combine(strata, targets, len(keys)) for each in self.scales),
-            patterns=patterns,
-            _item_keys=self._item_keys.iloc[:0],
-            _item_patterns=self._item_patterns[:0],
-        )
+        link, own = gather_runs(old.stratum, strata)
+        new, _ = count_votes(targets[link], old.cluster[own], old.votes.take(own), old.count[own])
+        down, across = (each.combine(strata, targets, len(keys)) for each in self.scales)
+        return replace(self, strata=keys, scales=(down, across), patterns=new, source=NO_SOURCE)
 
-    def _describe(self, patterns: Ints, **extra: Any) -> pd.DataFrame:
+    def keys_of(self, stratum: Ints, cluster: Ints) -> dict[str, pd.DataFrame]:
+        """The user's own columns for some strata and clusters, by role."""
+        clusters = self.clusters.drop(columns=self.strata.columns, errors="ignore")
+        return {"by": self.strata.iloc[stratum], "cluster": clusters.iloc[cluster]}
+
+    def votes_by_level(self, patterns: Ints) -> pd.DataFrame:
+        """The number of raters who gave each level, with a row for each of ``patterns``."""
+        levels = self.scales[0].common.levels
+        _limit_frame(len(patterns), len(levels), "levels")
+        votes = self.patterns.votes.take(patterns).sparse.astype(np.intp).toarray()
+        return pd.DataFrame(votes, columns=pd.Index(levels, dtype=object), copy=False)
+
+    def _describe(self, patterns: Ints) -> dict[str, pd.DataFrame]:
+        keys = self.keys_of(self.patterns.stratum[patterns], self.patterns.cluster[patterns])
+        if not self.variables:
+            return keys | {"votes": self.votes_by_level(patterns)}
+        _limit_frame(len(patterns), len(self.variables), "raters")
+        votes = self.patterns.votes.take(patterns)
+        given = np.full((len(self.variables), len(patterns)), -1, np.int32)
+        given[votes.rater, votes.pattern] = votes.level
         ratings = {
-            name: self.scales[index].common.categorical(self.patterns.levels_of(index)[patterns])
+            name: self.scales[min(index, 1)].common.categorical(given[index])
             for index, name in enumerate(self.variables)
         }
-        clusters = self.clusters.drop(columns=self.strata.columns, errors="ignore")
-        parts = {
-            "by": self.strata.iloc[self.patterns.stratum[patterns]],
-            "cluster": clusters.iloc[self.patterns.cluster[patterns]],
-            "rater": pd.DataFrame(ratings),
-        }
-        return side_by_side(parts, pd.DataFrame(extra))
+        return keys | {"rater": pd.DataFrame(ratings)}
 
     def _size(self) -> str:
         strata = "" if self.strata.columns.empty else f" in {len(self.strata):,} strata"
         return f"{self.patterns.count.sum():,.15g} items{strata}"
 
 
+def _limit_frame(n_rows: int, n_columns: int, columns: str) -> None:
+    if n_rows * n_columns > MAX_FRAME_CELLS:
+        raise AgreeplotError(
+            f"A frame of {n_rows:,} rows by {n_columns:,} {columns} is over the limit of "
+            f"{MAX_FRAME_CELLS:,} cells. Read part of the data, such as one stratum."
+        )
+
+
+def unnamed_raters(subject: str) -> AgreeplotError:
+    return AgreeplotError(
+        f"{subject} needs to know who gave each rating, but the raters are not named. Read the "
+        "data with Ratings.from_wide, or with Ratings.from_long and rater=."
+    )
+
+
 def require_counts(data: object) -> None:
     if not isinstance(data, Counts):
         raise AgreeplotError(
             f"Expected Ratings or a Crosstab, but got {type(data).__name__}. Name the data's shape "
-            "with Ratings.from_wide or Crosstab.from_frame, or with either one's from_table."
+            "with Ratings.from_wide, from_long, from_votes or from_table, or with "
+            "Crosstab.from_frame or from_table."
         )

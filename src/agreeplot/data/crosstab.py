@@ -16,7 +16,7 @@ from agreeplot.data.counts import Counts
 from agreeplot.data.frames import Names
 from agreeplot.data.labels import Label, is_null_word
 from agreeplot.data.levels import align, read_levels, read_missing
-from agreeplot.data.reading import read_rows
+from agreeplot.data.reading import read_wide
 from agreeplot.data.scale import Scale, scale_of_labels
 from agreeplot.data.strata import Scales
 from agreeplot.errors import AgreeplotError, listing
@@ -50,7 +50,7 @@ class Crosstab(Counts):
         declared = [x if x is None else read_levels(x) for x in (row_levels, column_levels)]
         scaler = partial(_own_scales, declared=declared, missing=read_missing(missing))
         keys = {"count": count, "by": by, "item": None, "cluster": cluster}
-        return cls(*read_rows(frame, {"row": [row], "column": [column]}, scaler, **keys))
+        return cls(*read_wide(frame, {"row": [row], "column": [column]}, scaler, **keys))
 
     @classmethod
     def from_table(
@@ -97,7 +97,7 @@ def _own_scales(
     strata: pd.DataFrame,
     declared: Sequence[Sequence[Label] | None],
     missing: Set[Label],
-) -> tuple[list[Scales], list[Ints]]:
+) -> tuple[tuple[Scales, Scales], list[Ints]]:
     scales, codes = [], []
     for side, column, levels in zip(("row", "column"), columns, declared, strict=True):
         try:
@@ -108,7 +108,7 @@ def _own_scales(
             scale, own = _trim(column, scale, own, counts, missing)
         scales.append(Scales(scale, (scale,), np.zeros(len(strata), np.intp)))
         codes.append(own)
-    return scales, codes
+    return (scales[0], scales[1]), codes
 
 
 def _trim(

@@ -70,14 +70,15 @@ def _to_pandas(column: nw.Series[Any]) -> Any:
 
 
 def side_by_side(keys: Mapping[str, pd.DataFrame], results: pd.DataFrame) -> pd.DataFrame:
-    """A user's columns, then ours. One named like ours gets its role in ``keys`` as a suffix."""
+    """A user's columns, then ours. One named like a later one gets its role in ``keys`` added."""
     taken = {name for part in (*keys.values(), results) for name in part.columns}
-    parts = []
-    for role, part in keys.items():
+    parts, later = [results], set(results.columns)
+    for role, part in reversed(list(keys.items())):
         renamed = {}
-        for name in part.columns.intersection(results.columns):
+        for name in later.intersection(part.columns):
             renamed[name] = f"{name}_{role}"
             while renamed[name] in taken:
                 renamed[name] += f"_{role}"
-        parts.append(part.rename(columns=renamed).reset_index(drop=True))
-    return pd.concat([*parts, results], axis=1)
+        parts.insert(0, part.rename(columns=renamed).reset_index(drop=True))
+        later.update(part.columns)
+    return pd.concat(parts, axis=1)

@@ -10,9 +10,10 @@ import pandas as pd
 
 from agreeplot.arrays import Floats, Ints
 from agreeplot.data.counting import group_keys
-from agreeplot.data.frames import Names, as_list, select, side_by_side
-from agreeplot.data.keys import check_roles, check_unique
+from agreeplot.data.frames import Names, as_list, side_by_side
+from agreeplot.data.keys import check_unique, select_roles
 from agreeplot.data.labels import as_label, is_null_word
+from agreeplot.data.runs import members
 from agreeplot.errors import AgreeplotError, listing
 
 
@@ -34,8 +35,7 @@ class Measurements:
         ((role, names),) = key.items()
         keys, strata = as_list(names), as_list(by)
         roles = {name: [column] for name, column in columns.items()} | {role: keys, "by": strata}
-        data = select(frame, [name for each in roles.values() for name in each])
-        check_roles(roles)
+        data = select_roles(frame, roles)
         if data.empty:
             raise AgreeplotError("The frame has no rows. Check any filter that made it.")
         if keys:
@@ -47,8 +47,7 @@ class Measurements:
     @cached_property
     def strata(self) -> list[Ints]:
         """Each stratum's rows."""
-        stratum = group_keys(self._parts["by"]).of_row
-        return np.split(np.argsort(stratum, kind="stable"), np.bincount(stratum).cumsum()[:-1])
+        return members(group_keys(self._parts["by"]).of_row)
 
     def results(self, parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
         """A frame for each of ``strata``, put back in the rows' order after their keys."""

@@ -6,14 +6,19 @@ from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
+from agreeplot.data import panels
 from agreeplot.data.cells import cells_of_table
-from agreeplot.data.counts import Counts
-from agreeplot.data.frames import Names, as_list
+from agreeplot.data.counting import as_whole
+from agreeplot.data.counts import Counts, require_counts, unnamed_raters
+from agreeplot.data.frames import Names, as_list, side_by_side
 from agreeplot.data.labels import Label
 from agreeplot.data.levels import read_missing
-from agreeplot.data.reading import read_rows
+from agreeplot.data.reading import Scaler, read_long, read_tallied, read_wide
 from agreeplot.data.strata import Levels, assign_scales
-from agreeplot.errors import AgreeplotError, listing
+from agreeplot.errors import AgreeplotError, listing, suggestion
 
 
 class Ratings(Counts):
@@ -68,9 +73,62 @@ class Ratings(Counts):
         names = as_list(raters)
         if len(names) < 2:
             raise AgreeplotError(f"raters={names!r} needs two or more columns, as in ['a', 'b'].")
-        scaler = partial(assign_scales, levels=levels, missing=read_missing(missing))
         keys = {"count": count, "by": by, "item": item, "cluster": cluster}
-        return cls(*read_rows(frame, {"raters": names}, scaler, **keys))
+        return cls(*read_wide(frame, {"raters": names}, _scaler(levels, missing), **keys))
+
+    @classmethod
+    def from_long(
+        cls,
+        frame: Any,
+        *,
+        item: Names,
+        rating: Hashable,
+        rater: Hashable | None = None,
+        by: Names = None,
+        levels: Levels = None,
+        cluster: Hashable | None = None,
+        missing: Any = None,
+    ) -> Ratings:
+        """Read a frame with a row for each rating. Items may have any number of them.
+
+        ``item`` names one or more columns that say what was rated, within its stratum. ``rater``
+        says by whom; without it, only measures that treat all raters alike apply. Raters are taken
+        in sorted order, or in that of a Categorical. The rest is as for ``from_wide``.
+
+        >>> labels = pd.DataFrame({"id": [1, 1, 2], "by": list("aba"), "label": list("xyx")})
+        >>> Ratings.from_long(labels, item="id", rater="by", rating="label")
+        <Ratings of 2 items by 'a', 'b' on the levels 'x', 'y'>
+        """
+        keys = {"item": item, "rater": rater, "rating": rating, "by": by, "cluster": cluster}
+        return cls(*read_long(frame, _scaler(levels, missing), **keys))
+
+    @classmethod
+    def from_votes(
+        cls,
+        frame: Any,
+        categories: Sequence[Hashable],
+        *,
+        item: Names = None,
+        by: Names = None,
+        levels: Levels = None,
+        cluster: Hashable | None = None,
+        missing: Any = None,
+    ) -> Ratings:
+        """Read a frame with a row for each item, and a column for each category.
+
+        A cell holds the number of raters who chose that category, and a blank is none. The columns'
+        names are the labels, whose order is known only as for ``from_wide``.
+
+        >>> Ratings.from_votes(pd.DataFrame({"no": [3, 1], "yes": [0, 2]}), ["no", "yes"])
+        <Ratings of 2 items by unnamed raters on the levels 'no', 'yes'>
+        """
+        names = as_list(categories)
+        if len(names) < 2:
+            raise AgreeplotError(
+                f"categories={names!r} needs two or more columns, as in ['no', 'yes']."
+            )
+        scaler, keys = _scaler(levels, missing), {"item": item, "by": by, "cluster": cluster}
+        return cls(*read_tallied(frame, names, scaler, keep_unused=levels is None, **keys))
 
     @classmethod
     def from_table(cls, counts: Any, *, levels: Levels = None, missing: Any = None) -> Ratings:
@@ -98,6 +156,7 @@ class Ratings(Counts):
 
     @property
     def raters(self) -> tuple[Hashable, ...]:
+        """The raters' names, or nothing if they are not named."""
         return self.variables
 
     @property
@@ -105,8 +164,57 @@ class Ratings(Counts):
         """The levels of all strata."""
         return self.scales[0].common.levels
 
+    def to_pairs(self, reference: Hashable | None = None) -> pd.DataFrame:
+        """Tidy counts for each pair of raters, on the items that both rated, ready for ``ggplot``.
+
+        The columns are the strata, any cluster, and ``rater_1 rater_2 rating_1 rating_2 count``.
+        With ``reference``, that rater is ``rater_1`` and is paired with each of the others.
+        """
+        self.count_raters("to_pairs")
+        found = (
+            panels.all_pairs(self.patterns)
+            if reference is None
+            else panels.pairs_with(self.patterns, self.find_rater(reference))
+        )
+        names = pd.CategoricalDtype(pd.Index(self.raters, tupleize_cols=False))
+        scale = self.scales[0].common
+        pairs = {
+            "rater_1": pd.Categorical.from_codes(found.first, dtype=names),
+            "rater_2": pd.Categorical.from_codes(found.second, dtype=names),
+            "rating_1": scale.categorical(found.levels[0]),
+            "rating_2": scale.categorical(found.levels[1]),
+            "count": as_whole(found.count),
+        }
+        frame = side_by_side(self.keys_of(found.stratum, found.cluster), pd.DataFrame(pairs))
+        keys = [found.stratum, found.cluster, found.first, found.second, *found.levels]
+        return frame.iloc[np.lexsort(keys[::-1])].reset_index(drop=True)
+
+    def count_raters(self, subject: str) -> int:
+        """The number of raters. Refuses if they are not named, which ``subject`` needs."""
+        if not self.raters:
+            raise unnamed_raters(subject)
+        return len(self.raters)
+
+    def find_rater(self, name: Hashable) -> int:
+        if not pd.api.types.is_hashable(name) or name not in self.raters:
+            raise AgreeplotError(f"There is no rater {name!r}. {suggestion(name, self.raters)}")
+        return self.raters.index(name)
+
     def __repr__(self) -> str:
         return (
-            f"<Ratings of {self._size()} by {listing(self.raters)} "
+            f"<Ratings of {self._size()} by {listing(self.raters) or 'unnamed raters'} "
             f"on the levels {listing(self.levels)}>"
         )
+
+
+def require_ratings(data: object, subject: str) -> None:
+    require_counts(data)
+    if not isinstance(data, Ratings):
+        raise AgreeplotError(
+            f"{subject} compares raters on one scale, which a Crosstab does not have. "
+            "Read the data with Ratings.from_wide or Ratings.from_table."
+        )
+
+
+def _scaler(levels: Levels, missing: Any) -> Scaler:
+    return partial(assign_scales, levels=levels, missing=read_missing(missing))

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from agreeplot.arrays import Floats, Ints
 from agreeplot.data.labels import Label, is_number
@@ -80,7 +81,7 @@ class Scale:
             )
         return self.steps
 
-    def categorical(self, positions: Ints) -> "pd.Categorical[Any]":
+    def categorical(self, positions: NDArray[np.integer[Any]]) -> "pd.Categorical[Any]":
         """The levels at these positions, with null for -1."""
         dtype = pd.CategoricalDtype(list(self.levels), self.ordered)
         return pd.Categorical.from_codes(positions, dtype=dtype)

@@ -61,10 +61,10 @@ def assign_scales(
     strata: pd.DataFrame,
     levels: Levels,
     missing: Set[Label],
-) -> tuple[list[Scales], list[Ints]]:
-    """Each rater's scales, all the same, and positions on the common one, with -1 for missing."""
+) -> tuple[tuple[Scales, Scales], list[Ints]]:
+    """The scales that all raters share, and positions on the common one, with -1 for missing."""
     scales, codes = _shared_scales(columns, counts, stratum, strata, levels, missing)
-    return [scales] * len(columns), codes
+    return (scales, scales), codes
 
 
 def _shared_scales(

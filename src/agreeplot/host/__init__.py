@@ -1,5 +1,5 @@
 """The plugin host: hook specifications, discovery and look-up by name."""
 
-from agreeplot.host.lookup import find_layer, find_measure, plugins
+from agreeplot.host.lookup import find_layer, find_measure, many_rater_measures, plugins
 
-__all__ = ["find_layer", "find_measure", "plugins"]
+__all__ = ["find_layer", "find_measure", "many_rater_measures", "plugins"]

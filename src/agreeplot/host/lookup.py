@@ -26,6 +26,10 @@ def find_measure(name: str) -> Measure:
     raise AgreeplotError(f"There is no measure {name!r}. {hint}")
 
 
+def many_rater_measures() -> list[str]:
+    return [offer.record.name for offer in catalogue().measures if offer.record.estimate_ratings]
+
+
 def find_layer(name: str) -> type:
     """The class of a display's geom or stat, such as ``geom_agreement``."""
     kind, _, display = name.partition("_")

@@ -8,10 +8,8 @@ from agreeplot.arrays import Bools, Floats
 from agreeplot.contingency import chi_square, expected_counts, free_levels
 from agreeplot.data import Crosstab, Ratings
 from agreeplot.data.counts import require_counts
-from agreeplot.errors import AgreeplotError, listing
-from agreeplot.inference.results import FRACTIONAL, NO_ITEMS, by_stratum, has_fractions, join_notes
-
-_TESTS = ["chi2", "g2"]
+from agreeplot.inference import results
+from agreeplot.inference.results import EVERY, Grid
 
 
 def independence(data: Crosstab | Ratings) -> pd.DataFrame:
@@ -27,43 +25,24 @@ def independence(data: Crosstab | Ratings) -> pd.DataFrame:
     1    g2      20.93   1
     """
     require_counts(data)
-    if data.clustered:
-        raise AgreeplotError(
-            f"These tests take items as independent, but they are clustered by "
-            f"{listing(data.clusters.columns)}. Use measure() with 'cramers_v' or 'odds_ratio', "
-            "whose intervals honour clusters."
-        )
-    n_strata = len(data.strata)
-    statistic, df = np.full((n_strata, len(_TESTS)), np.nan), np.zeros(n_strata, np.intp)
-    notes = np.full(n_strata, NO_ITEMS, object)
-    for stack in data.tables():
-        rated = stack.counts.sum(axis=(1, 2)) > 0
-        tables, strata, dropped = stack.counts[rated], stack.strata[rated], stack.dropped[rated]
-        expected = expected_counts(tables)
+    data.require_independent("Use measure() with 'cramers_v' or 'odds_ratio', which honour them.")
+    grid = Grid(data, "test", ["chi2", "g2"], "statistic df p_value note")
+    grid.fill(EVERY, EVERY, df=0, note=results.NO_ITEMS)
+    for stack in (each.rated() for each in data.tables()):
+        tables, expected = stack.tables, expected_counts(stack.tables)
+        df = np.multiply(*free_levels(tables))
+        cautions = {
+            "undefined, as a variable has only one level": df == 0,
+            "expected counts are small, so the p-value is rough": _sparse(expected) & (df > 0),
+            results.FRACTIONAL: results.has_fractions(stack.counts),
+        }
+        note = results.join_notes(results.left_out(stack.dropped), cautions)
         g2 = 2 * rel_entr(tables, expected).sum(axis=(1, 2))
-        statistic[strata] = np.column_stack([chi_square(tables), g2.clip(0)])
-        df[strata] = np.multiply(*free_levels(tables))
-        left_out = [
-            f"{n:,.15g} items with a missing value are left out" if n else "" for n in dropped
-        ]
-        notes[strata] = join_notes(
-            np.array(left_out, object),
-            {
-                "undefined, as a variable has only one level": df[strata] == 0,
-                "expected counts are small, so the p-value is rough": _sparse(expected)
-                & (df[strata] > 0),
-                FRACTIONAL: has_fractions(tables),
-            },
-        )
-    statistic[df == 0] = np.nan
-    columns = {
-        "test": _TESTS * n_strata,
-        "statistic": statistic.ravel(),
-        "df": df.repeat(len(_TESTS)),
-        "p_value": chdtrc(df[:, None], statistic).ravel(),
-        "note": notes.repeat(len(_TESTS)),
-    }
-    return by_stratum(data, columns)
+        for index, values in enumerate((chi_square(tables), g2.clip(0))):
+            statistic = np.where(df > 0, values, np.nan)
+            p_value = chdtrc(df, statistic)
+            grid.fill(stack.strata, index, statistic=statistic, df=df, p_value=p_value, note=note)
+    return grid.to_frame()
 
 
 def _sparse(expected: Floats) -> Bools:

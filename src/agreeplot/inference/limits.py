@@ -34,3 +34,9 @@ def within_bounds(measure: Measure, estimate: Floats, limits: Floats) -> Floats:
     floor = np.where(estimate < least - 1e-9, -np.inf, least)
     ceiling = np.where(estimate > greatest + 1e-9, np.inf, greatest)
     return np.clip(limits, floor, ceiling)
+
+
+def envelope(*spans: Floats) -> Floats:
+    """The limits that hold all of several intervals."""
+    lower, upper = np.stack(spans, axis=1)
+    return np.array([lower.min(axis=0), upper.max(axis=0)])

@@ -1,28 +1,22 @@
 """``measure``: a row of results for each stratum and measure."""
 
-from functools import cache
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from agreeplot.arrays import Bools, Floats
-from agreeplot.data import Crosstab, Ratings
-from agreeplot.data.counting import as_whole
-from agreeplot.data.counts import require_counts
-from agreeplot.data.tables import Tables
-from agreeplot.errors import AgreeplotError, listing
-from agreeplot.inference import intervals
-from agreeplot.inference.estimator import Estimator
+from agreeplot.arrays import Bools
+from agreeplot.data import Counts, Crosstab, Ratings
+from agreeplot.data.stacks import Stack, TableStack
+from agreeplot.inference import intervals, results
 from agreeplot.inference.limits import within_bounds
 from agreeplot.inference.options import Interval, Options, read_options
-from agreeplot.inference.requests import Measures, read_requests
-from agreeplot.inference.results import FRACTIONAL, NO_ITEMS, by_stratum, has_fractions, join_notes
+from agreeplot.inference.requests import Measures, Request, read_requests
+from agreeplot.inference.results import EVERY, Grid
+from agreeplot.inference.samples import Sample, check_data, count_items, samples
 from agreeplot.inference.weights import Weights
-
-_NUMBERS = ("estimate", "se", "lower", "upper", "n", "dropped")
-_TEXTS = ("method", "note")
+from agreeplot.plugin import Measure
 
 
 def measure(
@@ -40,7 +34,7 @@ def measure(
     Parameters
     ----------
     data
-        Two raters' ratings, or a Crosstab for measures that take any two-way table.
+        Ratings, or a Crosstab for measures that take any two-way table.
     measures
         One or a list: a name, a name with weights such as ``"kappa:quadratic"``, or a ``Measure``.
     weights
@@ -59,8 +53,8 @@ def measure(
     Returns
     -------
     The ``by`` columns, then ``measure estimate se lower upper n dropped method note``. ``n`` counts
-    the items that both raters rated, and ``dropped`` the rest. An undefined value is NaN, with its
-    reason in ``note``.
+    the items that the measure uses, and ``dropped`` those with too few ratings. An undefined value
+    is NaN, with its reason in ``note``.
 
     Examples
     --------
@@ -69,74 +63,57 @@ def measure(
       measure  estimate     se   n
     0   kappa       0.7  0.159  20
     """
-    require_counts(data)
-    requests = read_requests(measures, weights)
-    if not isinstance(data, Ratings) and (square := [r.name for r in requests if r.measure.square]):
-        raise AgreeplotError(
-            f"{listing(square)} compares two raters on one scale, which a Crosstab does not have. "
-            "Read the data with Ratings.from_wide or Ratings.from_table."
-        )
     options = read_options(interval, confidence_level, n_resamples, rng)
-    estimator_for = cache(Estimator)
-
-    shape = (len(data.strata), len(requests))
-    results: dict[str, NDArray[Any]] = {name: np.full(shape, np.nan) for name in _NUMBERS}
-    results |= {name: np.full(shape, "", object) for name in _TEXTS}
-    for stack in data.tables():
-        n = stack.counts.sum(axis=(1, 2))
-        results["n"][stack.strata] = n[:, None]
-        results["dropped"][stack.strata] = stack.dropped[:, None]
-        results["note"][stack.strata[n == 0]] = NO_ITEMS
-        for i, request in enumerate(requests if n.any() else []):
-            estimator = estimator_for(request, stack.rows, stack.columns)
-            for name, values in _infer(estimator, stack, n > 0, data.clustered, options).items():
-                results[name][stack.strata[n > 0], i] = values
-
-    columns = {name: values.ravel() for name, values in results.items()}
-    columns |= {name: as_whole(columns[name]) for name in ("n", "dropped")}
-    names = [request.name for request in requests] * len(data.strata)
-    return by_stratum(data, {"measure": names, **columns})
+    return tabulate(data, read_requests(measures, weights), options)
 
 
-def _infer(
-    estimator: Estimator, stack: Tables, rated: Bools, clustered: bool, options: Options
-) -> dict[str, Any]:
-    tables = stack.counts[rated]
-    estimate = estimator(tables)
+def tabulate(data: Counts, requests: Sequence[Request], options: Options) -> pd.DataFrame:
+    """``measure``, for arguments that have been read."""
+    check_data(data, requests)
+    names = [request.name for request in requests]
+    grid = Grid(data, "measure", names, "estimate se lower upper n dropped method note")
+    unrated = results.NO_ITEMS if len(data.variables) == 2 else "no item has enough ratings"
+    grid.fill(EVERY, EVERY, n=0, dropped=count_items(data)[:, None], note=unrated)
+    for index, request in enumerate(requests):
+        for sample in samples(data, request):
+            grid.fill(sample.stack.strata, index, **_infer(request.measure, sample, options))
+    return grid.to_frame()
+
+
+def _infer(measure: Measure, sample: Sample, options: Options) -> dict[str, Any]:
+    estimate, clustered = sample.estimator(sample.counts), sample.clustered
     # An undefined estimate, or one on a bound, flows through the arithmetic as NaN.
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        if clustered:
-            clusters = [stack.entries(table) for table in np.flatnonzero(rated).tolist()]
-            found = intervals.for_clusters(estimator, tables, estimate, clusters, options)
-        else:
-            found = intervals.for_items(estimator, tables, estimate, options)
+        uncertainty = intervals.for_clusters if clustered else intervals.for_items
+        found = uncertainty(measure, sample, estimate, options)
     undefined = np.isnan(estimate)
     no_error = np.isnan(found.se) & ~undefined
     blank = undefined | (no_error & clustered)
-    lower, upper = np.where(blank, np.nan, within_bounds(estimator.measure, estimate, found.limits))
-    se = np.where(blank, np.nan, found.se)
+    limits = np.where(blank, np.nan, within_bounds(measure, estimate, found.limits))
 
-    own = estimator.notes(tables)
-    no_width = np.isclose(lower, upper, rtol=1e-12, atol=1e-12)
+    own = sample.estimator.notes(sample.counts)
     cautions = {
         "undefined for this table": undefined & (own == ""),
-        "no standard error, as the estimate rests on one cluster": no_error & clustered,
+        results.ONE_CLUSTER: no_error & clustered,
         "the standard error is undefined for this table": no_error & (not clustered),
-        FRACTIONAL: has_fractions(tables),
-        "the interval has no width, which overstates the precision": no_width,
-        "over 1% of resamples had no estimate and were left out": (found.undefined > 0.01) & ~blank,
+        results.FRACTIONAL: results.has_fractions(sample.counts),
+        results.NO_WIDTH: results.has_no_width(limits),
+        results.LOST_RESAMPLES: (found.undefined > 0.01) & ~blank,
+        "the raters share no label": measure.square and _share_no_label(sample.stack),
     }
-    if estimator.measure.square:
-        cautions["the raters share no label"] = _share_no_label(tables)
     return {
         "estimate": estimate,
-        "se": se,
-        "lower": lower,
-        "upper": upper,
+        "se": np.where(blank, np.nan, found.se),
+        "lower": limits[0],
+        "upper": limits[1],
+        "n": sample.counts.sum(axis=1),
+        "dropped": sample.stack.dropped,
         "method": found.method,
-        "note": join_notes(own, cautions),
+        "note": results.join_notes(own, cautions),
     }
 
 
-def _share_no_label(tables: Floats) -> Bools:
-    return np.asarray(~np.any(tables.any(axis=1) & tables.any(axis=2), axis=1))
+def _share_no_label(stack: Stack) -> Bools | bool:
+    if not isinstance(stack, TableStack):
+        return False
+    return np.asarray(~np.any(stack.tables.any(axis=1) & stack.tables.any(axis=2), axis=1))

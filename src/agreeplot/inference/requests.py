@@ -32,10 +32,7 @@ class Request:
 
 def read_requests(measures: Measures, weights: Weights = None) -> list[Request]:
     """The requests, with ``weights`` given to each measure that takes weights and names none."""
-    if isinstance(weights, str) and weights not in _NAMED_WEIGHTS:
-        raise AgreeplotError(
-            f"There are no weights {weights!r}. {suggestion(weights, _NAMED_WEIGHTS)}"
-        )
+    check_weights_name(weights)
     requests = [_read(each, weights) for each in as_list(measures)]
     if not requests:
         raise AgreeplotError("No measure was asked for. Name one or more, as in ['kappa', 'b'].")
@@ -44,6 +41,13 @@ def read_requests(measures: Measures, weights: Weights = None) -> list[Request]:
             f"weights= would have no effect on {listing(r.name for r in requests)}. Leave it out."
         )
     return requests
+
+
+def check_weights_name(weights: Weights) -> None:
+    if isinstance(weights, str) and weights not in _NAMED_WEIGHTS:
+        raise AgreeplotError(
+            f"There are no weights {weights!r}. {suggestion(weights, _NAMED_WEIGHTS)}"
+        )
 
 
 def _read(asked: object, weights: Weights) -> Request:

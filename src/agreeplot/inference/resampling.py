@@ -1,83 +1,91 @@
-"""Estimates on resampled tables. The cost follows the cells and clusters, never the items."""
+"""Estimates on resampled counts. The cost follows the cells and clusters, never the items."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from agreeplot.arrays import Floats, Ints
-from agreeplot.data.tables import Entries, batches
-from agreeplot.inference.estimator import Estimator
+from agreeplot.arrays import Floats
+from agreeplot.data.runs import batches
+from agreeplot.data.stacks import Entries
+from agreeplot.inference.estimators.base import Estimator, Occupied
 from agreeplot.inference.options import Options
 
 
-def bootstrap(estimator: Estimator, table: Floats, options: Options) -> Floats:
-    """Estimates on items drawn with replacement."""
-    rng, cells = np.random.default_rng(options.seed), _occupied(table)
-    n_items, shares = max(round(table.sum()), 1), table.flat[cells] / table.sum()
-    return _resample(estimator, table, cells, partial(rng.multinomial, n_items, shares), options)
+class Summary(NamedTuple):
+    """What each row's resamples show."""
+
+    se: Floats
+    limits: Floats
+    """A row of lower percentiles and a row of upper ones."""
+    p_value: Floats
+    """Twice the share on the smaller side of 0."""
+    undefined: Floats
+    """The share that had no estimate."""
 
 
-def dirichlet(estimator: Estimator, table: Floats, options: Options) -> Floats:
-    """Estimates on Dirichlet draws, which unlike the bootstrap's suit fractional counts."""
-    rng, cells = np.random.default_rng(options.seed), _occupied(table)
+def bootstrap(estimator: Estimator, counts: Floats, options: Options) -> Summary:
+    """Draw each row's items with replacement."""
 
-    def draw(size: int) -> Floats:
-        return rng.dirichlet(table.flat[cells], size) * float(table.sum())
+    def draws(row: Floats) -> Floats:
+        rng, own = np.random.default_rng(options.seed), estimator.occupied(row)
+        n_items, shares = max(round(row.sum()), 1), row[own.cells] / row.sum()
+        return _resample(own, partial(rng.multinomial, n_items, shares), options)
 
-    return _resample(estimator, table, cells, draw, options)
+    return summarize(map(draws, estimator.corrected(counts)), options)
+
+
+def dirichlet(estimator: Estimator, counts: Floats, options: Options) -> Summary:
+    """Draw each row's shares from a Dirichlet, which unlike the bootstrap suits fractions."""
+
+    def draws(row: Floats) -> Floats:
+        rng, own = np.random.default_rng(options.seed), estimator.occupied(row)
+        return _resample(own, lambda n: rng.dirichlet(row[own.cells], n) * row.sum(), options)
+
+    return summarize(map(draws, counts), options)
 
 
 def cluster_bootstrap(
-    estimator: Estimator, table: Floats, entries: Entries, options: Options
-) -> Floats:
-    """Estimates on clusters drawn with replacement."""
-    rng, n_clusters = np.random.default_rng(options.seed), entries.cluster[-1] + 1
-    cells, cell = np.unique(entries.cell, return_inverse=True)
+    estimator: Estimator, counts: Floats, clusters: Entries, options: Options
+) -> Summary:
+    """Draw each row's clusters with replacement."""
 
-    def draw_one() -> Any:
-        times = np.bincount(rng.integers(n_clusters, size=n_clusters), minlength=n_clusters)
-        return np.bincount(cell, entries.count * times[entries.cluster])
+    def draws(row: Floats, entries: Entries) -> Floats:
+        rng, own = np.random.default_rng(options.seed), estimator.occupied(row)
+        distinct, cluster = np.unique(entries.cluster, return_inverse=True)
+        place = np.argsort(own.cells)[np.unique(entries.cell, return_inverse=True)[1]]
 
-    return _resample(estimator, table, cells, lambda n: [draw_one() for _ in range(n)], options)
+        def draw_one() -> Any:
+            chosen = rng.integers(len(distinct), size=len(distinct))
+            times = np.bincount(chosen, minlength=len(distinct))
+            return np.bincount(place, entries.count * times[cluster])
 
+        return _resample(own, lambda n: [draw_one() for _ in range(n)], options)
 
-def _resample(
-    estimator: Estimator, table: Floats, cells: Ints, draw: Callable[[int], Any], options: Options
-) -> Floats:
-    """Estimates on tables whose ``cells`` hold what ``draw`` gives for a number of resamples."""
-    estimates = np.empty(options.n_resamples)
-    for part in batches(options.n_resamples, table.size):
-        draws = np.zeros((part.stop - part.start, table.size))
-        draws[:, cells] = draw(len(draws))
-        estimates[part] = estimator(draws.reshape(-1, *table.shape))
-    return estimates
+    by_row = (clusters.of_rows(np.array([row])) for row in range(len(counts)))
+    return summarize(map(draws, counts, by_row), options)
 
 
-def _occupied(table: Floats) -> Ints:
-    """The cells that have items, in an order that gives swapped raters the same draws."""
-    cells = np.arange(table.size).reshape(table.shape)
-    return cells.T[table.T > 0] if _rank(table.T) < _rank(table) else cells[table > 0]
+def summarize(draws: Iterable[Floats], options: Options) -> Summary:
+    se, lower, upper, p_value, undefined = np.transpose(list(_summaries(draws, options)))
+    return Summary(se, np.array([lower, upper]), p_value, undefined)
 
 
-def _rank(table: Floats) -> tuple[Any, ...]:
-    """An arbitrary order of tables, in which empty levels only break ties."""
-    used = table[np.ix_(table.sum(axis=1) > 0, table.sum(axis=0) > 0)]
-    return used.shape, used.tobytes(), table.tobytes()
+def _summaries(draws: Iterable[Floats], options: Options) -> Iterator[list[Any]]:
+    for estimates in draws:
+        defined = estimates[~np.isnan(estimates)]
+        undefined = 1 - len(defined) / len(estimates)
+        if len(defined) < 2:
+            yield [np.nan] * 4 + [undefined]
+            continue
+        limits = np.quantile(defined, [1 - options.quantile, options.quantile])
+        beyond = (min(np.sum(defined <= 0), np.sum(defined >= 0)) + 1) / (len(defined) + 1)
+        yield [defined.std(ddof=1), *limits, min(2 * beyond, 1), undefined]
 
 
-def jackknife_error(estimator: Estimator, table: Floats, entries: Entries) -> float:
-    """The standard error from leaving out each cluster in turn, or NaN if one cannot be spared."""
-    n_clusters = entries.cluster[-1] + 1
-    if n_clusters == 1:
-        return np.nan
-    estimates = np.empty(n_clusters)
-    for part in batches(n_clusters, table.size):
-        own = slice(*np.searchsorted(entries.cluster, [part.start, part.stop]))
-        rest = np.tile(table.ravel(), (part.stop - part.start, 1))
-        np.subtract.at(
-            rest, (entries.cluster[own] - part.start, entries.cell[own]), entries.count[own]
-        )
-        estimates[part] = estimator(rest.reshape(-1, *table.shape))
-    return float(np.sqrt((n_clusters - 1) * estimates.var()))
+def _resample(own: Occupied, draw: Callable[[int], Any], options: Options) -> Floats:
+    """Estimates on the counts that ``draw`` gives for a number of resamples."""
+    parts = batches(options.n_resamples, own.size)
+    draws = (np.asarray(draw(part.stop - part.start), float) for part in parts)
+    return np.concatenate([own.estimate(each) for each in draws])

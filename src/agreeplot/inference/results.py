@@ -1,35 +1,71 @@
 """What every table of results has: the strata first, and notes last."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from agreeplot.arrays import Bools, Floats
+from agreeplot.arrays import Bools, Floats, Ints, Texts
+from agreeplot.data.counting import as_whole
 from agreeplot.data.counts import Counts
 from agreeplot.data.frames import side_by_side
 
 NO_ITEMS = "no item has both ratings"
 FRACTIONAL = "counts are fractional, and their sum is taken as the number of items"
+NO_WIDTH = "the interval has no width, which overstates the precision"
+LOST_RESAMPLES = "over 1% of resamples had no estimate and were left out"
+ONE_CLUSTER = "no standard error, as the estimate rests on one cluster"
+
+EVERY = slice(None)
+
+_TEXTS = ("method", "note")
+_COUNTS = ("n", "dropped", "df")
 
 
-def by_stratum(data: Counts, columns: Mapping[str, Any]) -> pd.DataFrame:
-    """Results that have the same number of rows for each stratum, after the ``by`` columns."""
-    results, n_strata = pd.DataFrame(columns), len(data.strata)
-    keys = data.strata.iloc[np.arange(n_strata).repeat(len(results) // n_strata)]
-    return side_by_side({"by": keys}, results)
+class Grid:
+    """Results for each stratum and each of some measures or tests, filled in a stack at a time."""
+
+    def __init__(self, data: Counts, heading: str, names: Sequence[str], columns: str) -> None:
+        self._strata, self._heading, self._names = data.strata, heading, list(names)
+        shape = (len(data.strata), len(names))
+        self._columns: dict[str, NDArray[Any]] = {
+            name: np.full(shape, "", object) if name in _TEXTS else np.full(shape, np.nan)
+            for name in columns.split()
+        }
+
+    def fill(self, strata: Ints | slice, index: int | slice, **columns: Any) -> None:
+        for name, values in columns.items():
+            self._columns[name][strata, index] = values
+
+    def to_frame(self) -> pd.DataFrame:
+        columns = {name: values.ravel() for name, values in self._columns.items()}
+        columns |= {name: as_whole(columns[name]) for name in _COUNTS if name in columns}
+        results = pd.DataFrame({self._heading: self._names * len(self._strata), **columns})
+        keys = self._strata.iloc[np.arange(len(self._strata)).repeat(len(self._names))]
+        return side_by_side({"by": keys}, results)
 
 
-def has_fractions(tables: Floats) -> Bools:
-    return np.asarray(np.any(tables != np.floor(tables), axis=(1, 2)))
+def has_fractions(counts: Floats) -> Bools:
+    return np.asarray(np.any(counts != np.floor(counts), axis=1))
 
 
-def join_notes(notes: NDArray[np.object_], cautions: Mapping[str, Bools]) -> NDArray[np.object_]:
+def has_no_width(limits: Floats) -> Bools:
+    return np.asarray(np.isclose(limits[0], limits[1], rtol=1e-12, atol=1e-12))
+
+
+def left_out(dropped: Floats) -> Texts:
+    """Notes for results that have no ``dropped`` column."""
+    notes = [f"{n:,.15g} items with a missing value are left out" if n else "" for n in dropped]
+    return np.array(notes, object)
+
+
+def join_notes(notes: Texts, cautions: Mapping[str, Bools | bool]) -> Texts:
     """Each note, followed by the cautions that apply to it."""
     joined = notes.copy()
-    for text, applies in cautions.items():
+    for text, condition in cautions.items():
+        applies = np.broadcast_to(condition, joined.shape)
         joined[applies & (joined != "")] += "; "
         joined[applies] += text
     return joined

@@ -87,7 +87,7 @@ def _tables(data: Counts) -> dict[int, Table]:
             counts=counts, rows=stack.rows, columns=stack.columns, is_margin=bool(is_margin[panel])
         )
         for stack in data.tables(MAX_DISPLAY_LEVELS)
-        for panel, counts in zip(stack.strata, stack.counts, strict=True)
+        for panel, counts in zip(stack.strata, stack.tables, strict=True)
         if counts.any()
     }
     return dict(sorted(tables.items()))

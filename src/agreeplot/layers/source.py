@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from plotnine import ggplot
 
@@ -47,7 +46,7 @@ def read_counts(
 
 def count_incomplete(counts: Counts) -> float:
     patterns = counts.patterns
-    return float(patterns.count[np.bincount(patterns.pattern, minlength=len(patterns)) < 2].sum())
+    return float(patterns.count[patterns.votes.sizes < 2].sum())
 
 
 def warn_of_dropped(dropped: float, variables: Iterable[object]) -> None:

@@ -89,7 +89,7 @@ def test_data_sets_are_the_published_tables(frame, name):
     *_, row, column, _ = frame.columns
     (stack,) = ap.Crosstab.from_frame(frame, row, column, count="count").tables()
     assert (
-        stack.counts[0].tolist() == (TWO_WAY["odds_ratio"] | TWO_WAY["association"])[name]["counts"]
+        stack.tables[0].tolist() == (TWO_WAY["odds_ratio"] | TWO_WAY["association"])[name]["counts"]
     )
     assert frame.attrs["source"]
 

@@ -1,0 +1,33 @@
+"""Krippendorff's alpha, at four levels of measurement."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from agreeplot.plugin import Measure, hookimpl
+from agreeplot_alpha import formulas, metrics
+
+
+@hookimpl
+def measure() -> Iterator[Measure]:
+    variants = (
+        _alpha("nominal", metrics.nominal),
+        _alpha("ordinal", metrics.ordinal, scores=True),
+        _alpha("interval", metrics.interval, scores=True),
+        _alpha("ratio", metrics.ratio, scores=True),
+    )
+    yield _alpha("alpha", metrics.weighted, weights="any", variants=variants)
+
+
+def _alpha(name: str, metric: metrics.Metric, **facts: Any) -> Measure:
+    own, greek = formulas.Alpha(metric), "\N{GREEK SMALL LETTER ALPHA}"
+    return Measure(
+        name=name,
+        symbol=greek if name == "alpha" else f"{greek} {name}",
+        bounds=(-1, 1),
+        vectorized=True,
+        estimate_ratings=own.estimate,
+        gradient_ratings=own.gradient,
+        note_ratings=own.note,
+        citation="Krippendorff (2011)",
+        **facts,
+    )

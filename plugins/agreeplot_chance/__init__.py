@@ -1,0 +1,63 @@
+"""Coefficients that correct agreement for chance as kappa does, each by its own idea of chance."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from agreeplot.plugin import Measure, hookimpl
+from agreeplot_chance import chances, formulas
+
+
+@hookimpl
+def measure() -> Iterator[Measure]:
+    corrected = partial(Measure, bounds=(-1, 1), weights="any", vectorized=True)
+    yield corrected(
+        name="scott_pi",
+        symbol="π",
+        citation="Scott (1955)",
+        **_for_tables(chances.pooled),
+    )
+    yield corrected(
+        name="fleiss_kappa",
+        symbol="Fleiss κ",
+        citation="Fleiss (1971)",
+        min_ratings=1,
+        **_for_votes(partial(formulas.chance_of_votes, chances.pooled)),
+    )
+    yield corrected(
+        name="conger_kappa",
+        symbol="Conger κ",
+        citation="Conger (1980)",
+        min_ratings=1,
+        named_raters=True,
+        **_for_votes(formulas.chance_of_raters),
+    )
+    yield corrected(
+        name="gwet_ac",
+        symbol="AC",
+        citation="Gwet (2008)",
+        min_ratings=1,
+        **_for_tables(chances.gwet),
+        **_for_votes(partial(formulas.chance_of_votes, chances.gwet)),
+    )
+    yield corrected(
+        name="brennan_prediger",
+        symbol="BP",
+        citation="Brennan and Prediger (1981)",
+        **_for_tables(chances.uniform),
+        **_for_votes(partial(formulas.chance_of_votes, chances.uniform)),
+    )
+
+
+def _for_tables(chance: chances.Chance) -> dict[str, Any]:
+    own = formulas.Coefficient(formulas.seen_in_table, partial(formulas.chance_of_table, chance))
+    return {"estimate": own.estimate, "gradient": own.gradient, "note": own.note}
+
+
+def _for_votes(by_chance: formulas.Part) -> dict[str, Any]:
+    own = formulas.Coefficient(formulas.seen_in_votes, by_chance)
+    return {
+        "estimate_ratings": own.estimate,
+        "gradient_ratings": own.gradient,
+        "note_ratings": own.note,
+    }

@@ -1,0 +1,49 @@
+"""What the readers of all shapes share."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from agreeplot.arrays import Floats, Ints
+from agreeplot.data.columns import Column
+from agreeplot.data.counting import group
+from agreeplot.data.counts import Source
+from agreeplot.data.keys import Keys
+from agreeplot.data.patterns import Patterns
+from agreeplot.data.strata import Scales
+from agreeplot.errors import AgreeplotError, listing
+
+Scaler = Callable[
+    [Sequence[Column], Floats, Ints, pd.DataFrame], tuple[tuple[Scales, Scales], Sequence[Ints]]
+]
+"""From columns, counts, each row's stratum and the strata, to scales and each column's codes."""
+
+
+class Reading(NamedTuple):
+    """The fields of ``Counts``."""
+
+    variables: tuple[Hashable, ...]
+    strata: pd.DataFrame
+    clusters: pd.DataFrame
+    scales: tuple[Scales, Scales]
+    patterns: Patterns
+    source: Source
+
+
+def scale_ratings(
+    scaler: Scaler, ratings: Column, times: Floats | None, strata: Keys
+) -> tuple[tuple[Scales, Scales], Ints]:
+    """The scales of one column that holds every rating, and each one's level, or -1."""
+    alike = group(len(ratings.codes), [strata.of_row, ratings.codes])
+    own = alike.example
+    scales, (level,) = scaler(
+        [ratings.take(own)], alike.total(times), strata.of_row[own], strata.values
+    )
+    return scales, level[alike.of_row]
+
+
+def require_pairs(patterns: Patterns, names: Sequence[Hashable], advice: str) -> None:
+    if not np.any(patterns.votes.sizes >= 2):
+        raise AgreeplotError(f"No item has two ratings in {listing(names)}. {advice}")

@@ -1,0 +1,149 @@
+"""Dense counts for some strata at a time, made from sparse patterns when they are needed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from agreeplot.arrays import Bools, Floats, Ints
+from agreeplot.data.columns import MAX_LEVELS
+from agreeplot.data.patterns import Patterns
+from agreeplot.data.runs import STACK_CELLS, batches, gather_runs, members
+from agreeplot.data.scale import Scale
+from agreeplot.data.strata import Scales
+from agreeplot.data.votes import Votes
+
+_VOTE_CELLS = STACK_CELLS // 4  # Less than for tables, as most of these cells may be empty.
+
+
+@dataclass(frozen=True)
+class Entries:
+    """What each cluster adds to the cells of a stack, sorted by row and cluster."""
+
+    row: Ints
+    cluster: Ints
+    cell: Ints
+    count: Floats
+
+    def of_rows(self, rows: Ints) -> "Entries":
+        row, own = gather_runs(self.row, rows)
+        return Entries(row, self.cluster[own], self.cell[own], self.count[own])
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Counts of items, with a row for each of some strata and a column for each cell."""
+
+    strata: Ints
+    counts: Floats
+    dropped: Floats
+    """For each stratum, the number of items that have too few ratings."""
+    entries: Entries
+
+    def take(self, rows: Ints) -> Self:
+        return replace(
+            self,
+            strata=self.strata[rows],
+            counts=self.counts[rows],
+            dropped=self.dropped[rows],
+            entries=self.entries.of_rows(rows),
+        )
+
+    def parts(self, size: int) -> Iterator[Self]:
+        """Some strata at a time, where each takes ``size`` numbers to work on."""
+        rows = np.arange(len(self.strata))
+        return (self.take(rows[part]) for part in batches(len(rows), size))
+
+    def rated(self) -> Self:
+        """Without the strata that have no items."""
+        kept = self.counts.any(axis=1)
+        return self if kept.all() else self.take(np.flatnonzero(kept))
+
+
+@dataclass(frozen=True)
+class TableStack(Stack):
+    """The cells are those of a table of complete pairs, with the first variable in rows."""
+
+    rows: Scale
+    columns: Scale
+
+    @property
+    def tables(self) -> Floats:
+        return self.counts.reshape(-1, len(self.rows), len(self.columns))
+
+
+@dataclass(frozen=True)
+class VoteStack(Stack):
+    """The cells are the distinct patterns of ratings."""
+
+    votes: Votes
+    scale: Scale
+
+
+def stack_tables(patterns: Patterns, scales: Sequence[Scales]) -> Iterator[TableStack]:
+    """Every stratum's table, in stacks of bounded size."""
+    first, second = patterns.votes.levels_of(0), patterns.votes.levels_of(1)
+    complete = (first >= 0) & (second >= 0)
+    down, across = scales
+    for on_scale in members(down.of_stratum):
+        index = down.of_stratum[on_scale[0]]
+        rows, columns = down.distinct[index], across.distinct[index]
+        row_of, column_of = down.positions_on(rows), across.positions_on(columns)
+        for part in batches(len(on_scale), size := len(rows) * len(columns)):
+            row, own, dropped = _usable(patterns, on_scale[part], complete)
+            cell = row_of[first[own]] * len(columns) + column_of[second[own]]
+            entries = Entries(row, patterns.cluster[own], cell, patterns.count[own])
+            counts = _add_up(entries, len(dropped), size)
+            yield TableStack(on_scale[part], counts, dropped, entries, rows, columns)
+
+
+def stack_votes(
+    patterns: Patterns, scales: Scales, *, min_ratings: int, named: bool
+) -> Iterator[VoteStack]:
+    """Every stratum's items with ``min_ratings``, and with their raters if ``named``."""
+    votes = patterns.votes if named else patterns.votes.anonymous()
+    alike, enough = votes.alike(), votes.sizes >= min_ratings
+    lengths = np.bincount(votes.pattern, minlength=votes.n_patterns)
+    sizes = np.bincount(patterns.stratum, lengths, len(scales.of_stratum)).astype(float)
+    for on_scale in members(scales.of_stratum):
+        scale = scales.distinct[scales.of_stratum[on_scale[0]]]
+        least = min(len(scale), MAX_LEVELS) * max(votes.n_raters, 1)
+        for part in _vote_batches(sizes[on_scale], least, lengths[alike.example].sum()):
+            row, own, dropped = _usable(patterns, on_scale[part], enough)
+            distinct, cell = np.unique(alike.of_row[own], return_inverse=True)
+            entries = Entries(row, patterns.cluster[own], cell, patterns.count[own])
+            counts = _add_up(entries, len(dropped), len(distinct))
+            cells = _on_scale(votes.take(alike.example[distinct]), scales, scale)
+            yield VoteStack(on_scale[part], counts, dropped, entries, *cells)
+
+
+def _vote_batches(sizes: Floats, least: int, most: int) -> Iterator[slice]:
+    """Slices of strata with so many entries each, of which ``most`` in all are distinct."""
+    start = 0
+    while start < len(sizes):
+        widths = np.maximum(np.minimum(sizes[start:][: 2**14].cumsum(), most), least)
+        fitting = np.count_nonzero(widths * np.arange(1, len(widths) + 1) <= _VOTE_CELLS)
+        stop = start + max(int(fitting), 1)
+        yield slice(start, stop)
+        start = stop
+
+
+def _on_scale(votes: Votes, scales: Scales, scale: Scale) -> tuple[Votes, Scale]:
+    if len(scale) > MAX_LEVELS:  # Measurements, of which each stack has values of its own.
+        used, level = np.unique(votes.level, return_inverse=True)
+        return replace(votes, level=level, n_levels=len(used)), scales.common.subset(used)
+    return votes.recode(scales.positions_on(scale), len(scale)), scale
+
+
+def _usable(patterns: Patterns, strata: Ints, usable: Bools) -> tuple[Ints, Ints, Floats]:
+    """The row and index of each usable pattern of the strata, and each row's other items."""
+    row, own = gather_runs(patterns.stratum, strata)
+    kept = usable[own]
+    dropped = np.bincount(row, patterns.count[own] * ~kept, len(strata))
+    return row[kept], own[kept], dropped.astype(float)
+
+
+def _add_up(entries: Entries, n_rows: int, n_cells: int) -> Floats:
+    flat = np.bincount(entries.row * n_cells + entries.cell, entries.count, n_rows * n_cells)
+    return flat.astype(float, copy=False).reshape(n_rows, n_cells)

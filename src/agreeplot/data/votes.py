@@ -1,0 +1,135 @@
+"""Votes: patterns of ratings, stored so that memory follows the ratings given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from agreeplot.arrays import Floats, Ints, read_only
+from agreeplot.data.counting import Groups, group
+from agreeplot.data.runs import gather_runs, group_runs, pairs_in_runs
+
+ANYONE = -1
+"""The rater of a rating whose rater is not known, or does not matter."""
+
+
+@dataclass(frozen=True, eq=False)
+class Votes:
+    """Patterns of ratings. A pattern is what the raters said of an item, or of several alike.
+
+    The four arrays have an entry for each rating, sorted by pattern. Where raters are not named,
+    ``rater`` is -1 and one entry stands for the ``times`` that its level was given.
+
+    >>> votes = Votes.from_columns([np.array([0, 1]), np.array([0, 2]), np.array([1, -1])], 3)
+    >>> votes.dense.tolist(), votes.sizes.tolist()
+    ([[2.0, 1.0, 0.0], [0.0, 1.0, 1.0]], [3.0, 2.0])
+    """
+
+    pattern: Ints
+    rater: Ints
+    level: Ints
+    times: Ints
+    n_patterns: int
+    n_levels: int
+
+    def __post_init__(self) -> None:
+        for name in ("pattern", "rater", "level", "times"):
+            object.__setattr__(self, name, read_only(getattr(self, name)))
+
+    @classmethod
+    def from_columns(cls, levels: Sequence[Ints], n_levels: int) -> Votes:
+        """From the level that each rater gave in each pattern, or -1."""
+        given = np.column_stack(levels)
+        pattern, rater = np.nonzero(given >= 0)
+        once = np.broadcast_to(np.intp(1), len(pattern))
+        return cls(pattern, rater, given[pattern, rater], once, len(given), n_levels)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """The number of ratings in each pattern."""
+        return read_only(np.bincount(self.pattern, self.times, self.n_patterns).astype(float))
+
+    @cached_property
+    def n_raters(self) -> int:
+        """One more than the highest ``rater``, some of whom may have rated nothing."""
+        return int(self.rater.max(initial=ANYONE)) + 1
+
+    @cached_property
+    def dense(self) -> Floats:
+        """The number of raters who gave each level, with a row for each pattern."""
+        return read_only(self.sparse.toarray())
+
+    @cached_property
+    def sparse(self) -> csr_array:
+        """The same as ``dense``, for scales with many levels."""
+        entries = self.times.astype(float), (self.pattern, self.level)
+        matrix = csr_array(entries, shape=(self.n_patterns, self.n_levels))
+        matrix.sum_duplicates()
+        matrix.data.flags.writeable = False
+        return matrix
+
+    @cached_property
+    def by_rater(self) -> csr_array:
+        """A row for each pattern, with 1 in column ``rater * n_levels + level`` for its ratings."""
+        entries = self.times.astype(float), (self.pattern, self.rater * self.n_levels + self.level)
+        matrix = csr_array(entries, shape=(self.n_patterns, self.n_raters * self.n_levels))
+        matrix.data.flags.writeable = False
+        return matrix
+
+    def disagreement(self, loss: Floats | Callable[[Ints, Ints], Floats]) -> Floats:
+        """Each pattern's mean loss over its pairs of ratings, or 0 if it has none.
+
+        ``loss`` is a matrix by level, or a function of two arrays of levels. Equal levels lose
+        nothing, and each pair counts both ways round.
+        """
+        level, times = self.sparse.indices.astype(np.intp), self.sparse.data
+        pattern = np.repeat(np.arange(self.n_patterns), np.diff(self.sparse.indptr))
+        total, of = np.zeros(self.n_patterns), loss if callable(loss) else lambda a, b: loss[a, b]
+        for i, j in pairs_in_runs(pattern):
+            lost = times[i] * times[j] * (of(level[i], level[j]) + of(level[j], level[i]))
+            total += np.bincount(pattern[i], lost, self.n_patterns)
+        return total / np.maximum(self.sizes * (self.sizes - 1), 1)
+
+    def levels_of(self, rater: int) -> Ints:
+        """The level that one rater gave in each pattern, or -1."""
+        levels = np.full(self.n_patterns, -1, np.intp)
+        own = self.rater == rater
+        levels[self.pattern[own]] = self.level[own]
+        return levels
+
+    def take(self, patterns: Ints) -> Votes:
+        pattern, own = gather_runs(self.pattern, patterns)
+        entries = self.rater[own], self.level[own], self.times[own]
+        return Votes(pattern, *entries, len(patterns), self.n_levels)
+
+    def recode(self, positions: Ints, n_levels: int) -> Votes:
+        """On another scale, where each level has one of ``positions``."""
+        return replace(self, level=positions[self.level], n_levels=n_levels)
+
+    def append(self, other: Votes) -> Votes:
+        return Votes(
+            np.append(self.pattern, other.pattern + self.n_patterns),
+            np.append(self.rater, other.rater),
+            np.append(self.level, other.level),
+            np.append(self.times, other.times),
+            self.n_patterns + other.n_patterns,
+            self.n_levels,
+        )
+
+    def anonymous(self) -> Votes:
+        return replace(self, rater=np.full_like(self.rater, ANYONE)).tidy()
+
+    def tidy(self) -> Votes:
+        """With the entries sorted, and repeated ones added up."""
+        alike = group(len(self.pattern), [self.pattern, self.rater, self.level])
+        own, times = alike.example, np.bincount(alike.of_row, self.times).astype(np.intp)
+        entries = self.pattern[own], self.rater[own], self.level[own], times
+        return Votes(*entries, self.n_patterns, self.n_levels)
+
+    def alike(self) -> Groups:
+        """Equal patterns, among tidy ones, in an order that depends on their ratings alone."""
+        return group_runs(self.pattern, self.n_patterns, [self.rater, self.level, self.times])

@@ -1,0 +1,68 @@
+"""How much better one rater agrees with a reference than another does."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from agreeplot.arrays import Floats, Ints
+from agreeplot.data import Scale
+from agreeplot.data.votes import Votes
+from agreeplot.inference.estimators.base import Estimator
+from agreeplot.inference.estimators.formulas import Formulas, finite
+from agreeplot.inference.estimators.tables import TableEstimator
+from agreeplot.inference.estimators.votes import PatternEstimator, VoteEstimator
+
+
+class Side(NamedTuple):
+    """The measure for the reference and one rater, and which of its cells each pattern is in."""
+
+    estimator: Estimator
+    cell: Ints
+    n_cells: int
+
+    def collapse(self, counts: Floats) -> Floats:
+        places = np.arange(len(counts))[:, None] * self.n_cells + self.cell
+        flat = np.bincount(places.ravel(), counts.ravel(), len(counts) * self.n_cells)
+        return flat.reshape(len(counts), -1).astype(float, copy=False)
+
+    def __call__(self, counts: Floats) -> Floats:
+        return self.estimator(self.collapse(counts))
+
+
+class Difference(PatternEstimator):
+    """For patterns of three ratings: the reference's, then two raters'. Ratios go by logarithms."""
+
+    def __init__(self, formulas: Formulas, scale: Scale, votes: Votes) -> None:
+        self._formulas, self._scale, self.votes = formulas, scale, votes
+        self._log = formulas.measure.log_scale
+        self.sides = self._side(1), self._side(2)
+        self.smooth = all(side.estimator.smooth for side in self.sides)
+        self.size = len(votes.level) + self.sides[0].estimator.size
+
+    def on(self, votes: Votes) -> Self:
+        return type(self)(self._formulas, self._scale, votes)
+
+    def __call__(self, counts: Floats) -> Floats:
+        first, second = (side(counts) for side in self.sides)
+        return finite(np.log(first / second)) if self._log else first - second
+
+    def gradient(self, counts: Floats) -> Floats:
+        return self._gradient(self.sides[0], counts) - self._gradient(self.sides[1], counts)
+
+    def _gradient(self, side: Side, counts: Floats) -> Floats:
+        own = side.estimator.corrected(side.collapse(counts))
+        gradient = side.estimator.gradient(own)[:, side.cell]
+        return gradient / side.estimator(own)[:, None] if self._log else gradient
+
+    def _side(self, rater: int) -> Side:
+        measure, k = self._formulas.measure, len(self._scale)
+        levels = [self.votes.levels_of(each) for each in (0, rater)]
+        cell = levels[0] * k + levels[1]
+        if measure.estimate:
+            return Side(TableEstimator(self._formulas, self._scale, self._scale), cell, k * k)
+        distinct, cell = np.unique(cell, return_inverse=True)
+        pairs = Votes.from_columns(np.divmod(distinct, k), k)
+        estimator = VoteEstimator(
+            self._formulas, pairs if measure.named_raters else pairs.anonymous()
+        )
+        return Side(estimator, cell, len(distinct))

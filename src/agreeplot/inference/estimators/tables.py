@@ -1,0 +1,93 @@
+"""A measure of two-way tables."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agreeplot.arrays import Floats, Texts, read_only
+from agreeplot.data import Scale
+from agreeplot.errors import AgreeplotError, listing
+from agreeplot.inference.estimators import pseudo_items
+from agreeplot.inference.estimators.base import Amounts, Estimator, Occupied, Smoothed
+from agreeplot.inference.estimators.formulas import Formulas, as_notes, finite
+
+
+class TableEstimator(Estimator):
+    """Its cells are a table's, row by row."""
+
+    def __init__(self, formulas: Formulas, rows: Scale, columns: Scale) -> None:
+        self.formulas, self.shape = formulas, (len(rows), len(columns))
+        self._measure = measure = formulas.measure
+        if measure.shape not in (None, self.shape):
+            raise AgreeplotError(
+                f"{formulas.name!r} needs a table of shape {measure.shape}, but the levels are "
+                f"{listing(rows.levels)} by {listing(columns.levels)}. Merge levels, or drop some "
+                "with missing=."
+            )
+        self.smooth = measure.smooth or measure.gradient is not None
+        self.size = len(rows) * len(columns)
+        self._levels = {} if measure.square else {"rows": rows.levels, "columns": columns.levels}
+        if not measure.square:  # No cell agrees more than another.
+            self.pseudo_items = self.pseudo_items[:1]
+
+    def __call__(self, counts: Floats) -> Floats:
+        return finite(self._call(self._measure.estimate, self.corrected(counts), (len(counts),)))
+
+    def gradient(self, counts: Floats) -> Floats:
+        if self._measure.gradient is None:
+            return super().gradient(counts)
+        return self._call(self._measure.gradient, counts, counts.shape)
+
+    def corrected(self, counts: Floats) -> Floats:
+        if self._measure.correction is None:
+            return counts
+        return self._call(self._measure.correction, counts, counts.shape)
+
+    def own_limits(self, counts: Floats, confidence_level: float) -> list[Floats]:
+        if self._measure.limits is None:
+            return []
+        limits = partial(self._measure.limits, confidence_level=confidence_level)
+        return [self._call(limits, counts, (len(counts), 2)).T]
+
+    def notes(self, counts: Floats) -> Texts:
+        if self._measure.note is None:
+            return super().notes(counts)
+        note = partial(self._measure.note, **self._levels)
+        return as_notes(self._call(note, counts, (len(counts),), object))
+
+    def smoothed(self, counts: Floats, amounts: Amounts) -> Iterator[Smoothed]:
+        tables = counts.reshape(-1, *self.shape)
+        extra = pseudo_items.for_tables(tables, amounts, square=self._measure.square)
+        yield Smoothed(np.arange(len(counts)), self, counts + extra.reshape(counts.shape))
+
+    def occupied(self, counts: Floats) -> Occupied:
+        # In an order that gives swapped raters the same draws.
+        table, index = counts.reshape(self.shape), np.arange(self.size).reshape(self.shape)
+        cells = index.T[table.T > 0] if _rank(table.T) < _rank(table) else index[table > 0]
+
+        def estimate(draws: Floats) -> Floats:
+            tables = np.zeros((len(draws), self.size))
+            tables[:, cells] = draws
+            return self(tables)
+
+        return Occupied(cells, estimate, self.size)
+
+    def _call(
+        self,
+        function: Callable[..., Any] | None,
+        counts: Floats,
+        shape: tuple[int, ...],
+        dtype: type = float,
+    ) -> NDArray[Any]:
+        tables = read_only(counts.reshape(-1, *self.shape))
+        arguments = zip([tables] if self._measure.vectorized else tables)
+        return self.formulas.call(function, arguments, shape, dtype)
+
+
+def _rank(table: Floats) -> tuple[Any, ...]:
+    """An arbitrary order of tables, in which empty levels only break ties."""
+    used = table[np.ix_(table.sum(axis=1) > 0, table.sum(axis=0) > 0)]
+    return used.shape, used.tobytes(), table.tobytes()

@@ -1,0 +1,93 @@
+"""How estimates change when each item, or each cluster, is left out in turn."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from agreeplot.arrays import Floats, Ints
+from agreeplot.data.counting import group
+from agreeplot.data.runs import batches
+from agreeplot.data.stacks import Entries
+from agreeplot.inference.estimators import Estimator
+
+MOST_OMISSIONS = 2_000
+"""Each omission costs a whole estimate, so without a cap the time would grow as a square."""
+
+
+class Omissions(NamedTuple):
+    """An entry for each sampling unit, or for several alike, sorted by the row that it is in."""
+
+    row: Ints
+    unit: Ints
+    """A cluster's number, which is the same in every row, or the cell that an item is in."""
+    times: Floats
+    size: Floats
+    """The number of items in the unit."""
+    change: Floats
+    """The estimate without one such unit, less the estimate with it."""
+
+    def total(self, values: Floats | float = 1.0) -> Floats:
+        """The sum over each row's units."""
+        return np.asarray(np.bincount(self.row, self.times * values), float)
+
+    def influence(self) -> Floats:
+        """What each unit adds to the estimate's error. The squares sum to its variance."""
+        units = self.total()
+        mean, shrink = self.total(self.change) / units, np.sqrt(np.fmax(1 - 1 / units, 0))
+        return (mean[self.row] - self.change) * shrink[self.row]
+
+    def variance(self) -> Floats:
+        return self.total(self.influence() ** 2)
+
+    def bias(self) -> Floats:
+        """Units of unequal size weigh as in Busing, Meijer and van der Leeden (1999)."""
+        return self.total((1 - self.size / self.total(self.size)[self.row]) * self.change)
+
+    def degrees_of_freedom(self) -> Floats:
+        """One less than the number of equal units that each row's are worth."""
+        return self.total(self.size) ** 2 / self.total(self.size**2) - 1
+
+
+def omit_clusters(estimator: Estimator, counts: Floats, entries: Entries) -> Omissions:
+    """Leave out each cluster. Where that would be slow, they are dealt into groups first."""
+    units = group(len(entries.row), [entries.row, entries.cluster])
+    cluster = entries.cluster
+    if min(np.bincount(entries.row[units.example]).max(), counts.shape[1]) > MOST_OMISSIONS:
+        cluster = cluster % MOST_OMISSIONS
+        units = group(len(cluster), [entries.row, cluster])
+    row, order = entries.row[units.example], np.argsort(units.of_row, kind="stable")
+    taken = units.of_row[order], entries.cell[order], entries.count[order]
+    change = _changes(estimator, counts, row, *taken)
+    size = units.total(entries.count)
+    return Omissions(row, cluster[units.example], np.ones(len(row)), size, change)
+
+
+def omit_items(estimator: Estimator, counts: Floats) -> Omissions:
+    """Leave out an item of each cell. Where that would be slow, an even sample stands for all."""
+    totals = counts.sum(axis=1, keepdims=True)
+    crowded = np.count_nonzero(counts, axis=1) > MOST_OMISSIONS
+    times, step = counts.copy(), totals[crowded] / MOST_OMISSIONS
+    times[crowded] = np.diff(np.rint(counts[crowded].cumsum(axis=1) / step), prepend=0) * step
+    row, cell = np.nonzero(times)
+    amount = np.minimum(counts[row, cell], 1)
+    change = _changes(estimator, counts, row, np.arange(len(row)), cell, amount) / amount
+    omitted = Omissions(row, cell, times[row, cell], np.ones(len(row)), change)
+    # The mean change measures the bias. In a sample of the cells it would be mostly noise.
+    noise = np.where(crowded, omitted.total(np.nan_to_num(change)) / omitted.total(), 0)
+    return omitted._replace(change=change - noise[row])
+
+
+def _changes(
+    estimator: Estimator, counts: Floats, row: Ints, unit: Ints, cell: Ints, amount: Floats
+) -> Floats:
+    """The change as each unit, which is in ``row``, takes its amounts from its cells."""
+    without = np.full(len(row), np.nan)
+    for part in batches(len(row), estimator.size):
+        own = slice(*np.searchsorted(unit, [part.start, part.stop]))
+        rest, places = counts[row[part]], (unit[own] - part.start, cell[own])
+        rounding = 1e-12 * rest[places]
+        np.subtract.at(rest, places, amount[own])
+        rest[places] *= rest[places] > rounding
+        if (left := rest.any(axis=1)).any():
+            without[part][left] = estimator(rest[left])
+    return np.asarray(without - estimator(counts)[row])
