@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from agreeplot.plugin import Display, Measure, hookimpl
-from agreeplot_fourfold import formulas
+from agreeplot.plugin import Display, Measure, Pooling, hookimpl
+from agreeplot_fourfold import formulas, pooling
 
 
 @hookimpl
@@ -21,6 +21,12 @@ def measure() -> Iterator[Measure]:
         estimate=formulas.odds_ratio,
         gradient=formulas.odds_ratio_gradient,
         note=formulas.odds_ratio_note,
+        pool=Pooling(
+            name="mantel_haenszel",
+            estimate=pooling.mantel_haenszel,
+            test=pooling.breslow_day,
+            note=pooling.note,
+        ),
         citation="Woolf (1955)",
     )
 

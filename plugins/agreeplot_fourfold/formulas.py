@@ -33,16 +33,20 @@ def odds_ratio_gradient(table: Floats) -> Floats:
 def odds_ratio_note(
     table: Floats, rows: Sequence[object], columns: Sequence[object]
 ) -> NDArray[np.str_]:
-    comparison = f"odds of {columns[0]!r} to {columns[1]!r}, in {rows[0]!r} over {rows[1]!r}"
+    what = comparison(rows, columns)
     return np.select(
         [has_empty_margin(table), is_reversed_by_correction(table), needs_correction(table)],
         [
-            f"{comparison}; undefined, as a row or column is empty",
-            f"{comparison}; 0.5 added to each cell, which reverses the direction: beware",
-            f"{comparison}; 0.5 added to each cell, to correct for a zero",
+            f"{what}; undefined, as a row or column is empty",
+            f"{what}; 0.5 added to each cell, which reverses the direction: beware",
+            f"{what}; 0.5 added to each cell, to correct for a zero",
         ],
-        comparison,
+        what,
     )
+
+
+def comparison(rows: Sequence[object], columns: Sequence[object]) -> str:
+    return f"odds of {columns[0]!r} to {columns[1]!r}, in {rows[0]!r} over {rows[1]!r}"
 
 
 def has_empty_margin(table: Floats) -> NDArray[np.bool_]:

@@ -15,11 +15,12 @@ from agreeplot.inference import (
     independence,
     measure,
     pairwise,
+    pool,
 )
 from agreeplot.plugin import Measure
 
 if TYPE_CHECKING:
-    from agreeplot.layers import geom_measure, stat_measure
+    from agreeplot.layers import geom_forest, geom_measure, stat_forest, stat_measure
     from agreeplot_agreement.layers import geom_agreement, stat_agreement
     from agreeplot_association.layers import geom_association, stat_association
     from agreeplot_fourfold.layers import geom_fourfold, stat_fourfold
@@ -41,6 +42,7 @@ __all__ = [
     "disagreements",
     "geom_agreement",
     "geom_association",
+    "geom_forest",
     "geom_fourfold",
     "geom_measure",
     "geom_mosaic",
@@ -50,8 +52,10 @@ __all__ = [
     "measure",
     "pairwise",
     "plugins",
+    "pool",
     "stat_agreement",
     "stat_association",
+    "stat_forest",
     "stat_fourfold",
     "stat_measure",
     "stat_mosaic",
@@ -63,7 +67,7 @@ __all__ = [
 
 def _load(name: str) -> Any:
     # Layers load on first use, so that computing a measure never waits for plotnine.
-    if name in ("geom_measure", "stat_measure"):
+    if name in ("geom_forest", "geom_measure", "stat_forest", "stat_measure"):
         return getattr(import_module("agreeplot.layers"), name)
     if name == "youden":
         return import_module("agreeplot_youden.table").youden

@@ -1,4 +1,4 @@
-"""Names for the array types used throughout."""
+"""The array types used throughout, and two guards on arrays."""
 
 from typing import Any, TypeVar
 
@@ -18,3 +18,8 @@ def read_only(array: _Array) -> _Array:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def finite(values: Floats) -> Floats:
+    """The values, with NaN for any that is infinite."""
+    return np.where(np.isfinite(values), values, np.nan)

@@ -51,6 +51,9 @@ class Pooling:
     test: Callable[..., Any] | None = None
     """A chi-square statistic for equal strata, and its degrees of freedom."""
 
+    note: Callable[..., Any] | None = None
+    """What to know about the pooled value. It takes the levels as a ``Measure``'s does."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Measure:

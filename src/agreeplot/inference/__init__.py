@@ -6,6 +6,7 @@ from agreeplot.inference.disputes import disagreements
 from agreeplot.inference.independence import independence
 from agreeplot.inference.measuring import measure
 from agreeplot.inference.options import Interval
+from agreeplot.inference.pooling import pool
 from agreeplot.inference.requests import Measures, read_requests
 from agreeplot.inference.symmetry import bias
 from agreeplot.inference.weights import Weights
@@ -21,5 +22,6 @@ __all__ = [
     "independence",
     "measure",
     "pairwise",
+    "pool",
     "read_requests",
 ]

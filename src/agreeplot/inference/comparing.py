@@ -144,11 +144,9 @@ def _plain_error(
     estimator: Difference, stack: VoteStack, clustered: bool, options: Options
 ) -> _Error:
     if clustered:
-        omitted = omit_clusters(estimator, stack.counts, stack.entries)
+        omitted = omit_clusters(estimator.statistic(), stack.counts, stack.entries)
         return _Error(np.sqrt(omitted.variance()), omitted.degrees_of_freedom())
-    if estimator.smooth:
-        return _Error(estimator.standard_error(stack.counts))
-    return _Error(resampling.bootstrap(estimator, stack.counts, options).se)
+    return _Error(resampling.standard_error(estimator, stack.counts, options))
 
 
 def _smoothed_errors(estimator: Difference, counts: Floats, options: Options) -> Iterator[_Error]:

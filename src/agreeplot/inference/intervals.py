@@ -46,7 +46,7 @@ def for_clusters(
     measure: Measure, sample: Sample, estimate: Floats, options: Options
 ) -> Uncertainty:
     """The uncertainty of estimates whose sampling unit is the cluster."""
-    omitted = omit_clusters(sample.estimator, sample.counts, sample.clusters)
+    omitted = omit_clusters(sample.estimator.statistic(), sample.counts, sample.clusters)
     se = np.sqrt(omitted.variance())
     margin = np.asarray(se * stdtrit(omitted.degrees_of_freedom(), options.quantile), float)
     match options.interval:

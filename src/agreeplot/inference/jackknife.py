@@ -1,17 +1,24 @@
 """How estimates change when each item, or each cluster, is left out in turn."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from agreeplot.arrays import Floats, Ints
+from agreeplot.arrays import Bools, Floats, Ints
 from agreeplot.data.counting import group
 from agreeplot.data.runs import batches
 from agreeplot.data.stacks import Entries
-from agreeplot.inference.estimators import Estimator
 
 MOST_OMISSIONS = 2_000
 """Each omission costs a whole estimate, so without a cap the time would grow as a square."""
+
+
+class Statistic(NamedTuple):
+    """A function of each row of counts, and about how many numbers it takes for one."""
+
+    of: Callable[[Floats], Floats]
+    size: int
 
 
 class Omissions(NamedTuple):
@@ -29,6 +36,14 @@ class Omissions(NamedTuple):
     def total(self, values: Floats | float = 1.0) -> Floats:
         """The sum over each row's units."""
         return np.asarray(np.bincount(self.row, self.times * values), float)
+
+    def of_rows(self, kept: Bools) -> "Omissions":
+        own = Omissions._make(column[kept[self.row]] for column in self)
+        return own._replace(row=(np.cumsum(kept) - 1)[own.row])
+
+    def defined(self) -> "Omissions":
+        """With no change where an omission leaves the estimate undefined."""
+        return self._replace(change=np.nan_to_num(self.change))
 
     def influence(self) -> Floats:
         """What each unit adds to the estimate's error. The squares sum to its variance."""
@@ -48,7 +63,7 @@ class Omissions(NamedTuple):
         return self.total(self.size) ** 2 / self.total(self.size**2) - 1
 
 
-def omit_clusters(estimator: Estimator, counts: Floats, entries: Entries) -> Omissions:
+def omit_clusters(statistic: Statistic, counts: Floats, entries: Entries) -> Omissions:
     """Leave out each cluster. Where that would be slow, they are dealt into groups first."""
     units = group(len(entries.row), [entries.row, entries.cluster])
     cluster = entries.cluster
@@ -57,20 +72,23 @@ def omit_clusters(estimator: Estimator, counts: Floats, entries: Entries) -> Omi
         units = group(len(cluster), [entries.row, cluster])
     row, order = entries.row[units.example], np.argsort(units.of_row, kind="stable")
     taken = units.of_row[order], entries.cell[order], entries.count[order]
-    change = _changes(estimator, counts, row, *taken)
+    change = _changes(statistic, counts, row, *taken)
     size = units.total(entries.count)
     return Omissions(row, cluster[units.example], np.ones(len(row)), size, change)
 
 
-def omit_items(estimator: Estimator, counts: Floats) -> Omissions:
-    """Leave out an item of each cell. Where that would be slow, an even sample stands for all."""
-    totals = counts.sum(axis=1, keepdims=True)
-    crowded = np.count_nonzero(counts, axis=1) > MOST_OMISSIONS
-    times, step = counts.copy(), totals[crowded] / MOST_OMISSIONS
-    times[crowded] = np.diff(np.rint(counts[crowded].cumsum(axis=1) / step), prepend=0) * step
+def omit_items(statistic: Statistic, counts: Floats, among: Floats | None = None) -> Omissions:
+    """Leave out an item of each cell. Where that would be slow, an even sample stands for all.
+
+    ``among`` gives the items to leave out, if they are only part of ``counts``.
+    """
+    times = (counts if among is None else among).copy()
+    crowded = np.count_nonzero(times, axis=1) > MOST_OMISSIONS
+    step = times[crowded].sum(axis=1, keepdims=True) / MOST_OMISSIONS
+    times[crowded] = np.diff(np.rint(times[crowded].cumsum(axis=1) / step), prepend=0) * step
     row, cell = np.nonzero(times)
     amount = np.minimum(counts[row, cell], 1)
-    change = _changes(estimator, counts, row, np.arange(len(row)), cell, amount) / amount
+    change = _changes(statistic, counts, row, np.arange(len(row)), cell, amount) / amount
     omitted = Omissions(row, cell, times[row, cell], np.ones(len(row)), change)
     # The mean change measures the bias. In a sample of the cells it would be mostly noise.
     noise = np.where(crowded, omitted.total(np.nan_to_num(change)) / omitted.total(), 0)
@@ -78,16 +96,16 @@ def omit_items(estimator: Estimator, counts: Floats) -> Omissions:
 
 
 def _changes(
-    estimator: Estimator, counts: Floats, row: Ints, unit: Ints, cell: Ints, amount: Floats
+    statistic: Statistic, counts: Floats, row: Ints, unit: Ints, cell: Ints, amount: Floats
 ) -> Floats:
     """The change as each unit, which is in ``row``, takes its amounts from its cells."""
     without = np.full(len(row), np.nan)
-    for part in batches(len(row), estimator.size):
+    for part in batches(len(row), statistic.size):
         own = slice(*np.searchsorted(unit, [part.start, part.stop]))
         rest, places = counts[row[part]], (unit[own] - part.start, cell[own])
         rounding = 1e-12 * rest[places]
         np.subtract.at(rest, places, amount[own])
         rest[places] *= rest[places] > rounding
         if (left := rest.any(axis=1)).any():
-            without[part][left] = estimator(rest[left])
-    return np.asarray(without - estimator(counts)[row])
+            without[part][left] = statistic.of(rest[left])
+    return np.asarray(without - statistic.of(counts)[row])

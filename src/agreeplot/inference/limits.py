@@ -6,26 +6,30 @@ from scipy.special import expit, logit
 from agreeplot.arrays import Floats
 from agreeplot.plugin import Measure
 
-_SIDES = np.array([[-1.0], [1.0]])
+SIDES = np.array([[-1.0], [1.0]])
 
 
 def wald_limits(measure: Measure, estimate: Floats, margin: Floats) -> Floats:
     """Lower and upper limits a ``margin`` from the estimate, or from its logarithm."""
-    reach: Floats = _SIDES * margin
+    reach: Floats = SIDES * margin
     return estimate * np.exp(reach / estimate) if measure.log_scale else estimate + reach
 
 
 def bounded_limits(measure: Measure, estimate: Floats, margin: Floats) -> Floats:
-    """Wald limits taken on the logit of the measure's range, where it has one."""
-    least, greatest = measure.bounds
+    """Wald limits taken on the logarithm or logit that suits the measure."""
+    if measure.log_scale:
+        return wald_limits(measure, estimate, margin)
+    return logit_limits(measure.bounds, estimate, margin)
+
+
+def logit_limits(bounds: tuple[float, float], estimate: Floats, margin: Floats) -> Floats:
+    """Wald limits taken on the logit of a range, where it is finite and holds the estimate."""
+    least, greatest = bounds
     width = greatest - least
-    plain = wald_limits(measure, estimate, margin)
-    if measure.log_scale or np.isinf(width):
-        return plain
     share = (estimate - least) / width
     spread = margin / (width * share * (1 - share))
-    limits = least + width * expit(logit(share) + _SIDES * spread)
-    return np.where((share > 0) & (share < 1), limits, plain)
+    limits = least + width * expit(logit(share) + SIDES * spread)
+    return np.asarray(np.where((share > 0) & (share < 1), limits, estimate + SIDES * margin))
 
 
 def within_bounds(measure: Measure, estimate: Floats, limits: Floats) -> Floats:

@@ -36,6 +36,13 @@ def bootstrap(estimator: Estimator, counts: Floats, options: Options) -> Summary
     return summarize(map(draws, estimator.corrected(counts)), options)
 
 
+def standard_error(estimator: Estimator, counts: Floats, options: Options) -> Floats:
+    """The delta method's where it applies, and otherwise the bootstrap's."""
+    if estimator.smooth:
+        return estimator.standard_error(counts)
+    return bootstrap(estimator, counts, options).se
+
+
 def dirichlet(estimator: Estimator, counts: Floats, options: Options) -> Summary:
     """Draw each row's shares from a Dirichlet, which unlike the bootstrap suits fractions."""
 

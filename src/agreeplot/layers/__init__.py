@@ -4,6 +4,7 @@ from agreeplot.data import Label, Levels, Scale
 from agreeplot.layers.cells import CellStat, cell_counts, count_label, empty_cells
 from agreeplot.layers.continuous import ContinuousStat
 from agreeplot.layers.counted import CountedStat
+from agreeplot.layers.forest import geom_forest, stat_forest
 from agreeplot.layers.geom import DisplayGeom, Marks
 from agreeplot.layers.measure import geom_measure, stat_measure
 from agreeplot.layers.records import Default, Drawing, Scatter, Table, Ticks
@@ -28,6 +29,8 @@ __all__ = [
     "cell_counts",
     "count_label",
     "empty_cells",
+    "geom_forest",
     "geom_measure",
+    "stat_forest",
     "stat_measure",
 ]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
-from plotnine import facet_grid, geom_rect, ggplot
+from plotnine import geom_rect, ggplot
 
 from agreeplot.data import Counts, Crosstab, Ratings
 from agreeplot.errors import AgreeplotError
@@ -36,10 +36,6 @@ class CountedStat(RatingsStat):
     def before_facets(self, layer: Layer, plot: ggplot, layout: DisplayLayout) -> None:
         super().before_facets(layer, plot, layout)
         positions.take_over_axes(plot)
-        # Every panel has its own ticks anyway, and free scales would only change the spacing.
-        plot.facet.free = {"x": False, "y": False}
-        if isinstance(plot.facet, facet_grid):
-            plot.facet.space = "fixed"
         self._refuse_stock_layers_on_ratings(plot)
 
     def compute_panels(

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from matplotlib.axes import Axes
-from plotnine import coord_flip, ggplot
+from plotnine import coord_flip, element_rect, ggplot
 from plotnine.facets.layout import Layout
 from plotnine.iapi import labels_view
 from plotnine.layer import Layers
@@ -19,7 +19,7 @@ from plotnine.stats.stat import stat
 from agreeplot.data import Label
 from agreeplot.errors import AgreeplotError
 from agreeplot.layers import positions, units
-from agreeplot.layers.fitting import Outline, fit_when_drawn, keep_text_literal
+from agreeplot.layers.fitting import Outline, Shape, fit_when_drawn, keep_text_literal
 from agreeplot.layers.internals import Layer, starting
 from agreeplot.layers.records import Default, Drawing
 from agreeplot.layers.sharing import shared_value
@@ -36,7 +36,7 @@ class DisplayStat(stat):
     DEFAULT_PARAMS: dict[str, Any] = {"geom": "blank", "position": "identity", "na_rm": False}
 
     SQUARE = True
-    """Whether the stat draws a display, as against a note on one."""
+    """Whether panels are square, unless the user sets their ratio."""
 
     SHARED_PARAMS: ClassVar[tuple[str, ...]] = ()
     """Parameters that hold for all of a plot's layers with this stat, when one layer sets them."""
@@ -47,6 +47,11 @@ class DisplayStat(stat):
     LEGEND_POSITION = "right"
     FRAMED = False
     """If the user chooses no theme: where the legend goes, and whether panels have a border."""
+
+    def look(self) -> Mapping[str, Any] | None:
+        """Theme settings to add to the default look, or None to leave the theme alone."""
+        border = {"panel_border": element_rect(fill="none", color="#262626", size=0.6)}
+        return {"legend_position": self.LEGEND_POSITION} | (border if self.FRAMED else {})
 
     def __init_subclass__(cls) -> None:
         inherit_params(cls)
@@ -110,6 +115,10 @@ class DisplayLayout(Layout):
         self._chosen_ratio = plot.theme.getp("aspect_ratio")
         self.captions: dict[str, None] = {}
         """What the displays add to the plot's caption, in order."""
+        self.titles: dict[str, tuple[Any, str]] = {}
+        """By axis: the expression that plotnine would take as its title, and one to use instead."""
+        self.rows = 0
+        """The most rows that a panel lists, for a display that is a list."""
         self._outlines: list[Outline] = []
         self._literal = False
 
@@ -125,8 +134,12 @@ class DisplayLayout(Layout):
         super().setup(layers, plot)
         for layer, own in ours:
             own.after_facets(layer, plot, self)
-        if self.level_names:
-            self.layout[["AXIS_X", "AXIS_Y"]] = True
+        # Panels that list the same rows can share their labels. All others have their own.
+        ticks = [drawing.y_ticks for drawing in self.drawings.values()]
+        if not (self.rows and ticks.count(ticks[0]) == len(self.layout)):
+            sides = "YX" if isinstance(plot.coordinates, coord_flip) else "XY"
+            for axis in self.level_names:
+                self.layout[f"AXIS_{sides['xy'.index(axis)]}"] = True
 
     def note_text(self, texts: Iterable[object]) -> None:
         """Tell the layout of the user's own text, in which ``$`` must not start mathtext."""
@@ -136,7 +149,8 @@ class DisplayLayout(Layout):
         for drawing in self.drawings.values():
             for axis, scales in enumerate((self.panel_scales_x, self.panel_scales_y)):
                 ends = np.array(drawing.extent[2 * axis : 2 * axis + 2], float)
-                scales[0].train(scales[0].transform(ends))
+                if not np.isnan(ends).any():
+                    scales[0].train(scales[0].transform(ends))
         super().setup_panel_params(coord)
         if self.units:
             power = -1 if isinstance(coord, coord_flip) else 1
@@ -146,11 +160,17 @@ class DisplayLayout(Layout):
         for index, panel in enumerate(self.panel_params):
             outline = positions.outline(panel, self.drawings.get(index), self.level_names)
             self._outlines.append(outline)
-            if self.level_names:
-                positions.set_ticks(panel, outline)
+            positions.set_ticks(panel, outline, self.level_names)
 
     def set_xy_labels(self, labels: labels_view) -> labels_view:
         titles = copy(super().set_xy_labels(labels))
+        for axis, (expression, title) in self.titles.items():
+            if getattr(titles, axis) in (
+                None,
+                axis,
+                expression if isinstance(expression, str) else None,
+            ):
+                setattr(titles, axis, title)
         # A title belongs beside its variable's levels.
         if any(drawing.x_ticks.levels_of == "y" for drawing in self.drawings.values()):
             titles.x, titles.y = titles.y, titles.x
@@ -168,9 +188,8 @@ class DisplayLayout(Layout):
             keep_text_literal(axs)
         facet: Any = self.facet
         _add_to_caption(facet.plot.labels, self.captions)
-        fit_when_drawn(
-            self.facet, axs, self._outlines, ratio=self._ratio, equal_units=self._equal_units
-        )
+        shape = Shape(self._ratio, self._equal_units, self.rows)
+        fit_when_drawn(self.facet, axs, self._outlines, shape)
 
 
 class _Caption(str):
@@ -204,9 +223,9 @@ def install(plot: ggplot) -> ggplot:
         return plot
     if not isinstance(plot.layout, DisplayLayout):
         plot.layout = DisplayLayout()
-    if added.SQUARE and not plot.layout.styled:
+    if not plot.layout.styled and (look := added.look()) is not None:
         plot.layout.styled = True
-        apply_print_look(plot, added.LEGEND_POSITION, framed=added.FRAMED)
+        apply_print_look(plot, look)
     return plot
 
 

@@ -1,8 +1,6 @@
 """Measures as each panel's text."""
 
-import math
 from collections.abc import Mapping
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,18 +10,14 @@ from plotnine import coord_flip, geom_text, ggplot
 from plotnine.iapi import panel_view
 
 from agreeplot.data import Crosstab, Levels, Ratings
-from agreeplot.data.frames import as_list
 from agreeplot.errors import AgreeplotError
-from agreeplot.inference import Interval, Measures, Weights, measure, read_requests
+from agreeplot.inference import Interval, Measures, Weights, measure
 from agreeplot.inference.requests import Request
 from agreeplot.layers.fitting import Caption
 from agreeplot.layers.geom import DisplayGeom
 from agreeplot.layers.internals import Layer
 from agreeplot.layers.layout import DisplayLayout
-from agreeplot.layers.rated import RatingsStat
-from agreeplot.plugin import Measure
-
-_INFERENCE = ("measures", "weights", "interval", "confidence_level", "n_resamples", "rng")
+from agreeplot.layers.measuring import MeasuringStat, read_arguments, symbol
 
 
 class _Arguments:
@@ -43,92 +37,55 @@ class _Arguments:
         missing: Any = None,
         **kwargs: Any,
     ) -> None:
-        # Measures may stand among plotnine's own positional arguments, mapping and data.
-        named: list[Any] = [
-            arg for arg in args if isinstance(arg, str | Measure | list | tuple | set)
-        ]
-        others = [arg for arg in args if not any(arg is each for each in named)]
-        measures = [each for arg in named or [measures] for each in as_list(arg)]
-        if measures:
-            read_requests(measures, weights)  # Refuse a wrong name where it is written.
-        if not (isinstance(digits, Integral) and 0 <= digits <= 15):
-            raise AgreeplotError(f"digits={digits!r} must be a whole number from 0 to 15.")
-        kwargs |= {
-            "measures": measures,
-            "weights": weights,
-            "interval": interval,
-            "confidence_level": confidence_level,
-            "n_resamples": n_resamples,
-            "rng": rng,
-            "digits": digits,
-            "levels": levels,
-            "missing": missing,
-        }
+        given, names = locals(), _Arguments.__init__.__kwdefaults__ or {}
         if isinstance(self, DisplayGeom) and kwargs.keys() & {"x", "y"}:
             raise AgreeplotError(
                 "geom_measure finds its own place. To choose one, use "
                 "stat_measure(geom='text', x=, y=)."
             )
-        super().__init__(*others, **kwargs)
+        others, params = read_arguments(args, kwargs | {name: given[name] for name in names})
+        super().__init__(*others, **params)
 
 
-class stat_measure(_Arguments, RatingsStat):
+class stat_measure(_Arguments, MeasuringStat):
     """Compute measures in each panel, as ``agreeplot.measure`` does in each stratum.
 
     Takes the parameters of ``geom_measure``. It gives a row for each panel, with the computed
     variables ``label``, ``n`` and ``dropped``.
     """
 
-    DEFAULT_AES: dict[str, Any] = {"weight": None, "cluster": None}
     DEFAULT_PARAMS = dict(_Arguments.__init__.__kwdefaults__ or {})
     CREATES = {"label", "n", "dropped"}
-    SQUARE = False
 
-    def read_mapping(self, layer: Layer, plot: ggplot) -> None:
-        super().read_mapping(layer, plot)
-        suited = filter(None, (getattr(each.stat, "MEASURES", ()) for each in plot.layers))
-        self.params["measures"] = self.params["measures"] or next(suited, ("kappa", "b"))
-
-    def needs_one_scale(self) -> bool:
-        requests = read_requests(self.params["measures"], self.params["weights"])
-        return any(request.measure.square for request in requests)
+    def look(self) -> None:
+        return None
 
     def compute_panels(
         self, counts: Ratings | Crosstab, layer: Layer, plot: ggplot, layout: DisplayLayout
     ) -> Mapping[int, pd.DataFrame]:
-        requests = read_requests(self.params["measures"], self.params["weights"])
-        results = measure(counts, **{name: self.params[name] for name in _INFERENCE})
-        records = results.to_dict("records")
+        requests, records = self.requests, measure(counts, **self.options).to_dict("records")
         panels = [records[i : i + len(requests)] for i in range(0, len(records), len(requests))]
         # The position is for stock geoms. Ours finds its own.
         x, y = (0.97, 0.03) if isinstance(plot.coordinates, coord_flip) else (0.03, 0.97)
         return {
-            index: self._row(requests, panel).assign(x=x, y=y, ha="left", va="top")
+            index: self._row(panel).assign(x=x, y=y, ha="left", va="top")
             for index, panel in enumerate(panels)
         }
 
-    def _row(self, requests: list[Request], results: list[dict[Any, Any]]) -> pd.DataFrame:
+    def _row(self, results: list[dict[Any, Any]]) -> pd.DataFrame:
         n, dropped = results[0]["n"], results[0]["dropped"]
-        lines = [self._line(*pair) for pair in zip(requests, results, strict=True) if n]
+        lines = [self._line(*pair) for pair in zip(self.requests, results, strict=True) if n]
         footer = [f"n = {n:,.12g}"]
         if dropped:
             footer.append(f"{dropped:,.12g} dropped")
         if not all(np.isnan(result["lower"]) for result in results):
-            footer.append(f"{100 * self.params['confidence_level']:.10g}% CI")
+            footer.append(self.spell_level())
         label = "\n".join([*lines, ", ".join(footer)])
         return pd.DataFrame([{"label": label, "n": n, "dropped": dropped}])
 
     def _line(self, request: Request, result: dict[Any, Any]) -> str:
-        symbol = request.measure.symbol or request.stem
-        name = f"{symbol} {request.qualifier}".strip()
-        if np.isnan(result["estimate"]):
-            return f"{name} undefined"
-        estimate, lower, upper = (
-            _number(result[column], self.params["digits"], ratio=request.measure.log_scale)
-            for column in ("estimate", "lower", "upper")
-        )
-        interval = "" if np.isnan(result["lower"]) else f" ({lower}, {upper})"
-        return f"{name} = {estimate}{interval}"
+        equals = "" if np.isnan(result["estimate"]) else "= "
+        return f"{symbol(request)} {equals}{self.spell(request, result)}"
 
 
 class geom_measure(_Arguments, DisplayGeom):
@@ -168,15 +125,3 @@ class geom_measure(_Arguments, DisplayGeom):
             size = None if pd.isna(row["size"]) else row["size"]
             style = {"color": row["color"], "alpha": row["alpha"], "zorder": self.params["zorder"]}
             ax.add_artist(Caption(str(row["label"]), size, transform=ax.transAxes, **style))
-
-
-def _number(value: float, digits: int, *, ratio: bool) -> str:
-    """A ratio keeps its significant digits, however small or large it is.
-
-    >>> [_number(value, 2, ratio=True) for value in (0.00061, 0.25, 12.345, 65435.43)]
-    ['0.00061', '0.25', '12.35', '65435']
-    """
-    if ratio and 0 < value < np.inf:
-        power = math.floor(math.log10(value))
-        digits = 0 if power >= 3 else digits + max(-power - 1, 0)
-    return f"{value:z.{digits}f}"

@@ -1,11 +1,11 @@
 """The x and y scales of a plot whose positions are shares of a count."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from plotnine import coord_cartesian, ggplot, scale_x_continuous, scale_y_continuous
+from plotnine import coord_cartesian, facet_grid, ggplot, scale_x_continuous, scale_y_continuous
 from plotnine.iapi import panel_view
 from plotnine.scales.scale_discrete import scale_discrete
 
@@ -33,18 +33,23 @@ def declared_limits(plot: ggplot, axis: str) -> Any:
     return limits
 
 
-def take_over_axes(plot: ggplot) -> None:
+def take_over_axes(plot: ggplot, axes: str = "xy") -> None:
     """Give the plot continuous position scales, and refuse any that would distort areas."""
     if not isinstance(plot.coordinates, coord_cartesian):
         raise AgreeplotError(
             f"{type(plot.coordinates).__name__} would distort the areas that stand for counts. "
             "Leave it out, or use coord_flip."
         )
-    for axis, continuous in _CONTINUOUS.items():
+    # Every panel has its own ticks anyway, and free scales would only change the spacing.
+    free = plot.facet.free
+    plot.facet.free = {"x": free["x"] and "x" not in axes, "y": free["y"] and "y" not in axes}
+    if isinstance(plot.facet, facet_grid):
+        plot.facet.space = "fixed"
+    for axis in axes:
         scale: Any = plot.scales.get_scales(axis)
         if scale is None or isinstance(scale, scale_discrete):
             plot.scales[:] = [other for other in plot.scales if other is not scale]
-            ours: Any = continuous(name=getattr(scale, "name", None), expand=(0, 0))
+            ours: Any = _CONTINUOUS[axis](name=getattr(scale, "name", None), expand=(0, 0))
             ours.replaces = scale
             plot.scales.append(ours)
         elif not np.allclose(np.abs(scale.transform(np.array([0.25, 2.0]))), [0.25, 2.0]):
@@ -71,7 +76,9 @@ def _scale_error(scale: Any, axis: str) -> AgreeplotError:
     )
 
 
-def level_names(scale: Any, levels: Sequence[Label]) -> dict[Label, str]:
+def level_names(
+    scale: Any, levels: Sequence[Label], key: Callable[[Any], Label | None] = as_label
+) -> dict[Label, str]:
     """What to print for each level, by the ``breaks`` and ``labels`` of a user's discrete scale."""
     breaks, labels = (True, True) if scale is None else (scale.breaks, scale.labels)
     if breaks is True:
@@ -84,8 +91,8 @@ def level_names(scale: Any, levels: Sequence[Label]) -> dict[Label, str]:
     elif labels is None or labels is False:
         labels = [""] * len(shown)
     elif isinstance(labels, Mapping):
-        renamed = {as_label(level): name for level, name in labels.items()}
-        labels = [renamed.get(as_label(level), level) for level in shown]
+        renamed = {key(level): name for level, name in labels.items()}
+        labels = [renamed.get(key(level), level) for level in shown]
     elif callable(labels):
         labels = labels(shown)
     if len(labels) != len(shown):
@@ -93,7 +100,7 @@ def level_names(scale: Any, levels: Sequence[Label]) -> dict[Label, str]:
             f"A position scale has {len(labels)} labels for {len(shown)} levels. "
             "Give one for each, or a dict from level to label."
         )
-    names = {as_label(level): str(name) for level, name in zip(shown, labels, strict=True)}
+    names = {key(level): str(name) for level, name in zip(shown, labels, strict=True)}
     return {level: names[level] for level in levels if level in names}
 
 
@@ -109,18 +116,21 @@ def outline(
     spans, near, far = [], [], []
     for view in (panel.x, panel.y):
         axis = view.aesthetics[0]  # Not the side it is drawn on, under coord_flip.
-        spans.append(np.sort(_shares(view, boxes[:, :2] if axis == "x" else boxes[:, 2:])))
+        span = np.sort(_shares(view, boxes[:, :2] if axis == "x" else boxes[:, 2:]))
+        spans.append(np.where(np.isnan(span), [0, 1], span))
         ticks, far_ticks = (getattr(drawing, f"{axis}_{kind}") for kind in ("ticks", "far_ticks"))
-        near.append(_visible(view, ticks, names[ticks.levels_of or axis].get))
+        near.append(_visible(view, ticks, names.get(ticks.levels_of or axis, {}).get))
         name = names[far_ticks.levels_of].get if far_ticks.levels_of else str
         far.append(_visible(view, far_ticks, name))
     boxes = np.hstack(spans)
     return Outline(boxes[0].clip(0, 1), boxes[1:], (near[0], near[1]), (far[0], far[1]))
 
 
-def set_ticks(panel: panel_view, outline: Outline) -> None:
+def set_ticks(panel: panel_view, outline: Outline, axes: Collection[str]) -> None:
     """Put a display's ticks on the panel's real axes, so that themes apply to them."""
     for view, ticks in zip((panel.x, panel.y), outline.near_ticks, strict=True):
+        if view.aesthetics[0] not in axes:
+            continue
         view.breaks = np.interp(ticks.positions, (0, 1), view.range).tolist()
         view.labels = [first_wrap(str(label)) for label in ticks.labels]
         view.minor_breaks = []

@@ -9,6 +9,7 @@ from plotnine import aes, ggplot, stage
 from plotnine.facets.layout import Layout
 
 from agreeplot.data import Crosstab, Ratings
+from agreeplot.data.keys import Keys, read_keys
 from agreeplot.errors import AgreeplotError
 from agreeplot.layers import source
 from agreeplot.layers.internals import Layer, same_data, uses_plot_data
@@ -39,13 +40,16 @@ class RatingsStat(DisplayStat):
     def __init__(self, mapping: aes | None = None, data: Any = None, **kwargs: Any) -> None:
         kwargs |= {name: plain(kwargs[name]) for name in _RULES if name in kwargs}
         super().__init__(mapping, data, **kwargs)
-        for name in self.aes_params.keys() & {"weight", "cluster"}:
+        for name in self.aes_params.keys() & {"weight", "cluster", "stratum"}:
             raise AgreeplotError(f"{name}= is an aesthetic. Write it as aes({name}='column').")
 
     def compute_panels(
         self, counts: Ratings | Crosstab, layer: Layer, plot: ggplot, layout: DisplayLayout
     ) -> Mapping[int, pd.DataFrame]:
-        """The stat's rows by panel index. The strata of ``counts`` are the panels."""
+        """The stat's rows by panel index. The strata of ``counts`` are the panels.
+
+        For a stat with a ``stratum`` aesthetic, they are pairs of ``panel`` and ``stratum``.
+        """
         raise NotImplementedError
 
     def needs_one_scale(self) -> bool:
@@ -68,9 +72,13 @@ class RatingsStat(DisplayStat):
     def after_facets(self, layer: Layer, plot: ggplot, layout: DisplayLayout) -> None:
         strata = layer.data[_STRATUM].to_numpy(np.intp)
         panels = layer.data["PANEL"].to_numpy(np.intp) - 1
-        keys = layout.layout[self._counts.strata.columns]
-        by_panel = self._counts.combine(strata, panels, keys)
-        self._panels = self.compute_panels(by_panel, layer, plot, layout)
+        if "stratum" in self.roles:
+            within = self._counts.strata.iloc[strata, -1].array
+            keys = read_keys(pd.DataFrame({"panel": panels, "stratum": within}))
+        else:
+            keys = Keys(layout.layout[self._counts.strata.columns], panels)
+        regrouped = self._counts.combine(strata, keys.of_row, keys.values)
+        self._panels = self.compute_panels(regrouped, layer, plot, layout)
 
     def use_defaults(self, data: pd.DataFrame) -> pd.DataFrame:
         return data
@@ -129,15 +137,17 @@ class RatingsStat(DisplayStat):
                 start, staged = None, stage(after_stat=variable, after_scale=staged.after_scale)
             elif not (isinstance(start, str) and start in rows):
                 start = f"{name} aesthetic"
-                rows[start] = source.per_stratum(name, staged.start, layer.data, plot)
+                rows[start] = source.per_stratum(
+                    name, staged.start, layer.data, plot, self._counts.strata
+                )
             if start or staged.after_stat or staged.after_scale:
                 remapped[name] = stage(start, staged.after_stat, staged.after_scale)
         return remapped
 
     def _level_variable(self, expression: Any) -> str | None:
-        """The computed variable that holds the levels of a mapped ``x`` or ``y``, if any."""
-        for axis, own in (("y", "row"), ("x", "column")):
-            if isinstance(expression, str) and np.array_equal(expression, self.roles[axis]):
+        """The computed variable that holds the levels of a mapped variable, if any."""
+        for role, own in (("y", "row"), ("x", "column"), ("stratum", "stratum")):
+            if isinstance(expression, str) and np.array_equal(expression, self.roles.get(role, [])):
                 return next((name for name in (own, "category") if name in self.CREATES), None)
         return None
 

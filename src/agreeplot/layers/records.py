@@ -68,6 +68,8 @@ class Ticks:
     """The variable whose levels these are, if it is not the one along the same axis."""
     along: bool = False
     """Whether labels on the left or right run along that side."""
+    plain: bool = False
+    """Whether labels on the top or right are a column of a table: never wrapped, and unticked."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,16 +30,18 @@ def read_counts(
         name = expression if isinstance(expression, str) else role
         names[role] = f"{name} ({role})" if name in frame else name
         frame[names[role]] = evaluate_one(role, expression, data, plot)
+    by += [names["stratum"]] if "stratum" in names else []
     options = {"count": names.get("weight"), "cluster": names.get("cluster"), "by": by, **rules}
     counts = (
         Ratings.from_wide(frame, [names["y"], names["x"]], **options)
         if "levels" in rules
         else Crosstab.from_frame(frame, names["y"], names["x"], **options)
     )
-    if len(counts.strata) > MAX_PANELS:
+    facets = counts.strata.drop(columns=names.get("stratum", []))
+    if (n_panels := len(group_keys(facets).example)) > MAX_PANELS:
         raise AgreeplotError(
-            f"Facets by {listing(by)} would make {len(counts.strata):,} panels, over the limit of "
-            f"{MAX_PANELS}. Plot some of the strata, or tabulate them all with agreeplot.measure."
+            f"Facets by {listing(facets.columns)} would make {n_panels:,} panels, over the limit "
+            f"of {MAX_PANELS}. Plot some of the strata, or tabulate all with agreeplot.measure."
         )
     return counts
 
@@ -70,8 +72,10 @@ def facet_rows(counts: Counts) -> pd.DataFrame:
     return rows
 
 
-def per_stratum(name: str, expression: Any, data: pd.DataFrame, plot: ggplot) -> Any:
-    """An aesthetic's value in each stratum. Refuses one that varies within a panel."""
+def per_stratum(
+    name: str, expression: Any, data: pd.DataFrame, plot: ggplot, rows: pd.DataFrame
+) -> Any:
+    """An aesthetic's value in each stratum's row. Refuses one that varies within a panel."""
     values = evaluate_one(name, expression, data, plot)
     facets = facet_values(data, plot)
     strata = group_keys(facets).example
@@ -80,4 +84,4 @@ def per_stratum(name: str, expression: Any, data: pd.DataFrame, plot: ggplot) ->
             f"aes({name}=) varies within a panel, but a panel shows one table. Facet by that "
             f"column, or map {name} to a computed variable with after_stat()."
         )
-    return values.iloc[strata].array
+    return values.iloc[strata[group_keys(rows[facets.columns]).of_row]].array

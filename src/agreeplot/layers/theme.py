@@ -1,5 +1,6 @@
 """The look of a display whose user has chosen no theme."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from plotnine import element_blank, element_rect, element_text, ggplot, theme, theme_gray
@@ -18,7 +19,7 @@ _LOOK: list[tuple[str, str, Any]] = [
 ]
 
 
-def apply_print_look(plot: ggplot, legend_position: str, *, framed: bool) -> None:
+def apply_print_look(plot: ggplot, own: Mapping[str, Any]) -> None:
     """Clear plotnine's grey background, which would read as one more shade of a display.
 
     A theme that the user chose stays, and so does each setting that they changed.
@@ -28,10 +29,13 @@ def apply_print_look(plot: ggplot, legend_position: str, *, framed: bool) -> Non
         return
     look = {
         name: setting
-        for name, key, setting in [*_LOOK, ("legend_position", "value", legend_position)]
+        for name, key, setting in _LOOK
         if current.getp((name, key)) == stock.getp((name, key))
         and not current.themeables.is_blank(name)
     }
-    if framed and current.themeables.is_blank("panel_border"):
-        look["panel_border"] = element_rect(fill="none", color="#262626", size=0.6)
+    look |= {
+        name: setting
+        for name, setting in own.items()
+        if current.themeables.get(name) == stock.themeables.get(name)
+    }
     plot.theme = current + theme(**look)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agreeplot.arrays import Floats, Ints, Texts
+from agreeplot.arrays import Floats, Ints, Texts, finite
 from agreeplot.data.runs import batches
+from agreeplot.inference.jackknife import Statistic
 
 _RELATIVE_STEP = 1e-6
 _ROUNDING_ERROR = 1e-15
@@ -56,6 +57,10 @@ class Estimator(ABC):
     @abstractmethod
     def occupied(self, counts: Floats) -> Occupied:
         """One row's cells, in an order that does not depend on the other rows."""
+
+    def statistic(self, *, log: bool = False) -> Statistic:
+        """The estimate, or its logarithm, for the jackknife."""
+        return Statistic((lambda counts: finite(np.log(self(counts)))) if log else self, self.size)
 
     def corrected(self, counts: Floats) -> Floats:
         """The counts that estimates are made from."""

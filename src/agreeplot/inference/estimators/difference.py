@@ -4,11 +4,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from agreeplot.arrays import Floats, Ints
+from agreeplot.arrays import Floats, Ints, finite
 from agreeplot.data import Scale
 from agreeplot.data.votes import Votes
 from agreeplot.inference.estimators.base import Estimator
-from agreeplot.inference.estimators.formulas import Formulas, finite
+from agreeplot.inference.estimators.formulas import Formulas
 from agreeplot.inference.estimators.tables import TableEstimator
 from agreeplot.inference.estimators.votes import PatternEstimator, VoteEstimator
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from agreeplot.arrays import Floats, Texts, read_only
+from agreeplot.arrays import Texts, read_only
 from agreeplot.data import Scale
 from agreeplot.errors import AgreeplotError
 from agreeplot.inference.requests import Request
@@ -58,10 +58,6 @@ class Formulas:
             if self.measure.vectorized:
                 raise
             return np.nan
-
-
-def finite(values: Floats) -> Floats:
-    return np.where(np.isfinite(values), values, np.nan)
 
 
 def as_notes(notes: Texts) -> Texts:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from agreeplot.arrays import Floats, Texts, read_only
+from agreeplot.arrays import Floats, Texts, finite, read_only
 from agreeplot.data import Scale
 from agreeplot.errors import AgreeplotError, listing
 from agreeplot.inference.estimators import pseudo_items
 from agreeplot.inference.estimators.base import Amounts, Estimator, Occupied, Smoothed
-from agreeplot.inference.estimators.formulas import Formulas, as_notes, finite
+from agreeplot.inference.estimators.formulas import Formulas, as_notes
 
 
 class TableEstimator(Estimator):

@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from agreeplot.arrays import Floats, Texts, read_only
+from agreeplot.arrays import Floats, Texts, finite, read_only
 from agreeplot.data.votes import Votes
 from agreeplot.inference.estimators import pseudo_items
 from agreeplot.inference.estimators.base import Amounts, Estimator, Occupied, Smoothed
-from agreeplot.inference.estimators.formulas import Formulas, as_notes, finite
+from agreeplot.inference.estimators.formulas import Formulas, as_notes
 
 _MOST_DIFFERENCES = 2_000
 """Finite differences estimate once for each pattern, so beyond this it is quicker to resample."""

@@ -25,6 +25,7 @@ class FarLabels:
     def __init__(self, ax: Axes, side: int, outline: Outline, font_size: float, color: Any) -> None:
         self.side, self._extent, self._font_size = side, outline.extent, font_size
         ticks = outline.far_ticks[side]
+        self._plain = ticks.plain
         self._shares = np.asarray(ticks.positions, float)
         self._texts = list(map(str, ticks.labels))
         ha, va = (("center", "bottom"), ("left", "center"))[side]
@@ -33,24 +34,36 @@ class FarLabels:
         self._labels = [
             Text(0, 0, text, color=color, ha=ha, va=va, rotation=angle) for text in self._texts
         ]
+        paper = ax.get_facecolor() if ax.patch.get_visible() else (0, 0, 0, 0)
+        for label in self._labels:  # Or a theme's grid lines would strike them through.
+            label.set_bbox(
+                {
+                    "color": paper if to_rgba(paper)[3] else ax.figure.get_facecolor(),
+                    "pad": 0,
+                    "linewidth": 0,
+                }
+            )
         self._leaders = LineCollection([], colors=color, linewidths=0.5)
         for artist in (*self._labels, self._leaders):
             ax.add_artist(artist).set(transform=ax.transAxes, clip_on=False, in_layout=False)
 
     def room(self, shrink: float, size: Floats, renderer: Any) -> float:
         """How far the labels reach from a display of this size."""
-        _, _, sizes = self._fit(shrink, size[self.side] * _SIDE_SHARE, renderer)
+        _, _, sizes = self._fit(shrink, size[self.side] * _SIDE_SHARE, size, renderer)
         return float(sizes[:, 1 - self.side].max() + _CLEARANCE + 1)
 
-    def _fit(self, shrink: float, length: float, renderer: Any) -> tuple[list[str], float, Floats]:
+    def _fit(
+        self, shrink: float, length: float, size: Floats, renderer: Any
+    ) -> tuple[list[str], float, Floats]:
         """Texts and a font size that fit a side of this length, and the texts' sizes."""
         ruler, angle = Ruler(self._labels[0], renderer), self._labels[0].get_rotation()
         for further, width in product(SHRINKS, WRAPS):
             font_size = self._font_size * shrink * further
-            texts = [wrap(text, width) for text in self._texts]
+            texts = [text if self._plain else wrap(text, width) for text in self._texts]
             sizes = ruler.sizes(texts, font_size, angle).copy()
             sizes[:, self.side] += 0.3 * font_size
-            if sizes[:, self.side].sum() <= length:
+            depth = sizes[:, 1 - self.side].max() + _CLEARANCE + 1
+            if sizes[:, self.side].sum() <= length and depth <= size[1 - self.side] / 2:
                 break
         return texts, font_size, sizes
 
@@ -59,7 +72,7 @@ class FarLabels:
         wanted = self._shares * (size / zoom)[self.side]
         length = ends[self.side] + _CLEARANCE
         texts, font_size, sizes = self._fit(
-            shrink, min(length, size[self.side] * _SIDE_SHARE), renderer
+            shrink, min(length, size[self.side] * _SIDE_SHARE), size, renderer
         )
         centres = spread(wanted, sizes[:, self.side], 0, length)
         centres = wanted if centres is None else centres
@@ -70,7 +83,7 @@ class FarLabels:
             points = points[:, order] / size
             label.set(text=text, fontsize=font_size, position=points[2])
             lines.append(points[:2])
-        self._leaders.set_segments(lines)
+        self._leaders.set_segments([] if self._plain else lines)
 
 
 def _readable(color: Any, background: Any) -> Any:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.layout_engine import PlaceHolderLayoutEngine
 from matplotlib.offsetbox import AnchoredOffsetbox
 
-from agreeplot.layers.fitting.outline import Outline
+from agreeplot.layers.fitting.outline import Outline, Shape
 from agreeplot.layers.fitting.plot import PlotFit
 
 
@@ -50,12 +50,7 @@ def _keep_legends_inside(figure: Any, renderer: Any) -> None:
 
 
 def fit_when_drawn(
-    facet: Any,
-    axs: Sequence[Axes],
-    outlines: Sequence[Outline],
-    *,
-    ratio: float | None,
-    equal_units: bool,
+    facet: Any, axs: Sequence[Axes], outlines: Sequence[Outline], shape: Shape
 ) -> None:
     figure = axs[0].figure
     fitter = next((artist for artist in figure.artists if isinstance(artist, _Fitter)), None)
@@ -66,6 +61,4 @@ def fit_when_drawn(
         # plotnine 0.15 draws a plot again on the same axes, which would double the text.
         for artist in [each for ax in axs for each in (*ax.texts, *ax.collections)]:
             artist.remove()
-    fitter.plots[axs[0]] = cache(
-        partial(PlotFit, facet, axs, outlines, ratio=ratio, equal_units=equal_units)
-    )
+    fitter.plots[axs[0]] = cache(partial(PlotFit, facet, axs, outlines, shape))

@@ -9,6 +9,17 @@ from agreeplot.layers.records import Ticks
 
 
 @dataclass(frozen=True)
+class Shape:
+    """What a display asks of all its panels."""
+
+    ratio: float | None = None
+    """Their height over width, unless the user sets it. None if any will do."""
+    equal_units: bool = False
+    rows: int = 0
+    """The number of lines of text that they list, if any, which need no more than their height."""
+
+
+@dataclass(frozen=True)
 class Outline:
     """All in shares of the panel, as it is finally oriented. By default the panel is full."""
 

@@ -16,13 +16,16 @@ from agreeplot.layers.fitting.axis import AxisLabels
 from agreeplot.layers.fitting.boxes import fit_boxed
 from agreeplot.layers.fitting.captions import Caption, Captions, Placement
 from agreeplot.layers.fitting.far import FarLabels
-from agreeplot.layers.fitting.outline import Outline
+from agreeplot.layers.fitting.numbers import Numbers
+from agreeplot.layers.fitting.outline import Outline, Shape
 from agreeplot.layers.fitting.pins import Pins
 from agreeplot.layers.fitting.strips import Strips
 from agreeplot.layers.fitting.styles import Choice, Side, choose
 from agreeplot.layers.fitting.text import points_per_pixel
 
 _SMALLEST_LEGIBLE = 4.0
+_ROW_HEIGHT = 2.6
+"""The most that a listed row takes, in font sizes."""
 _GUTTER = 3.0
 """Between one panel's labels and the next panel, besides the theme's spacing."""
 
@@ -31,22 +34,15 @@ class PlotFit:
     """Made once the theme has been applied, and used at every draw."""
 
     def __init__(
-        self,
-        facet: Any,
-        axs: Sequence[Axes],
-        outlines: Sequence[Outline],
-        *,
-        ratio: float | None,
-        equal_units: bool,
+        self, facet: Any, axs: Sequence[Axes], outlines: Sequence[Outline], shape: Shape
     ) -> None:
-        self._facet, self._axs = facet, axs
-        self._ratio = ratio
-        """The panels' height over width, unless the user sets it. None if there is no display."""
+        self._facet, self._axs, self._shape = facet, axs, shape
         self._pins = [Pins(ax) for ax in axs]
-        self._equal_units = equal_units
+        self._numbers = [Numbers(ax) for ax in axs if shape.rows]
         self._panels = list(zip(axs, outlines, strict=True))
         self._limits = [(ax.get_xlim(), ax.get_ylim()) for ax in axs]
         font_size = facet.theme.getp(("axis_text", "size"), 8.8)
+        self._tallest = shape.rows * _ROW_HEIGHT * font_size
         self._small_font = 0.91 * font_size
         color = facet.theme.getp(("axis_text", "color"), "black")
         self._near = [
@@ -67,7 +63,7 @@ class PlotFit:
             [([t for t in ax.texts if isinstance(t, Caption)], o) for ax, o in self._panels],
             self._small_font,
         )
-        strips = [text for ax in axs for text in internals.strips(ax) if ratio]
+        strips = [text for ax in axs for text in internals.strips(ax) if shape.ratio]
         self._strips = [
             Strips([text for text in strips if text.get_rotation() % 180 == angle])
             for angle in (0, 90)
@@ -91,13 +87,15 @@ class PlotFit:
     @contextmanager
     def fitted(self, renderer: Any) -> Iterator[None]:
         """Plan from the bare layout. A layout made inside this follows the plan."""
-        ratio = internals.chosen_aspect_ratio(self._facet) or self._ratio
+        ratio = internals.chosen_aspect_ratio(self._facet) or self._shape.ratio
         sides = [Side(axes, renderer) for axes in self._near]
         panel_size = partial(self._panel_size, sides, self._current_size(), ratio)
         choice = choose(sides, panel_size, band=0)
-        zoom = self._surround(choice, choice.panel_size, renderer).zoom
+        zoom = self._surround(choice, choice.panel_size, renderer)[0].zoom
         if zoom > 1:
             choice = choose(sides, panel_size, band=choice.panel_size.min() * (1 - 1 / zoom))
+        if ratio is None and 0 < self._tallest < choice.panel_size[1]:
+            ratio = self._tallest / choice.panel_size[0]
         for strips, length in zip(self._strips, choice.panel_size, strict=True):
             strips.fit(length, renderer)
         # Inside the axes for now, or plotnine would add a margin of its own for the overhang.
@@ -115,13 +113,15 @@ class PlotFit:
         stretch = self._stretch(size)
         self._zoom_out(stretch)
         self._captions.avoid_annotations(renderer)
-        placement = self._surround(choice, size / stretch, renderer)
-        zoom = stretch * [placement.zoom if self._ratio else 1, placement.zoom]
+        placement, zoom = self._surround(choice, size / stretch, renderer)
+        zoom = zoom * stretch
         self._zoom_out(zoom)
         self._centre_titles(size * (1 - 1 / zoom))
         self._captions.place(placement, size)
         for labels in self._far:
             labels.place(choice.styles[0].shrink, size, zoom, renderer)
+        for numbers in self._numbers:
+            numbers.thin(renderer)
         inside = fit_boxed(self._axs, self._small_font, renderer)
         inside += [pins.place(0.9 * self._small_font, renderer) for pins in self._pins]
         smallest = self._arrange(sides, choice, zoom, choice.right_overhang)
@@ -145,7 +145,7 @@ class PlotFit:
     def _stretch(self, size: Floats) -> Floats:
         """The factor by which each axis's range must grow, if their units are to be equal."""
         unit = size / np.abs(np.ptp(self._limits[0], axis=1))
-        return np.asarray(unit / unit.min() if self._equal_units else np.ones(2))
+        return np.asarray(unit / unit.min() if self._shape.equal_units else np.ones(2))
 
     def _zoom_out(self, zoom: Floats) -> None:
         for ax, ((left, right), (bottom, top)) in zip(self._axs, self._limits, strict=True):
@@ -188,14 +188,16 @@ class PlotFit:
             "plot_margin_right": choice.right_overhang / width,
         }
 
-    def _surround(self, choice: Choice, size: Floats, renderer: Any) -> Placement:
-        """Place the captions, shrinking the display to make room for them and the far labels."""
+    def _surround(self, choice: Choice, size: Floats, renderer: Any) -> tuple[Placement, Floats]:
+        """Place the captions. Also gives how far each axis zooms out, for them and far labels."""
         room = np.zeros(2)
         for labels in self._far:
             across = 1 - labels.side
             room[across] = max(room[across], labels.room(choice.styles[0].shrink, size, renderer))
-        zoom = np.max(size / np.maximum(size - room, size / 2))
-        return self._captions.plan(size, float(zoom), room[1], renderer)
+        wide, tall = size / np.maximum(size - room, size / 2)
+        alike = self._shape.ratio is not None
+        placement = self._captions.plan(size, max(wide, tall) if alike else tall, room[1], renderer)
+        return placement, np.array([placement.zoom if alike else wide, placement.zoom])
 
     def _arrange(
         self, sides: Sequence[Side], choice: Choice, zoom: Floats, right_overhang: float
