@@ -72,3 +72,27 @@ def laboratories(n):
     errors = rng.normal(0, 0.027, (n, 1)) + rng.normal(0, 0.013, (n, 2))
     frame = pd.DataFrame((1 + errors) * [10, 10.5], columns=["a", "b"])
     return frame.assign(lab=[f"L{i:03}" for i in range(n)], method=np.resize(["p", "q"], n))
+
+
+def panel(items):
+    """A column for each rater, from a word for each item. A dot is a missing rating."""
+    rows = [[None if x == "." else x for x in word] for word in items.split()]
+    return pd.DataFrame(rows, columns=[f"r{i}" for i in range(len(rows[0]))], dtype=object)
+
+
+def many(items, **options):
+    frame = panel(items)
+    return ap.Ratings.from_wide(frame, list(frame), **options)
+
+
+def long_form(wide):
+    return wide.rename_axis("id").reset_index().melt("id", var_name="coder", value_name="label")
+
+
+def panels(raters=4, gaps=True):
+    """Words for ``panel``, the first of which has no gap."""
+    word = st.text("1123." if gaps else "1123", min_size=raters, max_size=raters)
+    full = st.text("123", min_size=raters, max_size=raters)
+    return st.builds(
+        lambda first, rest: " ".join([first, *rest]), full, st.lists(word, max_size=12)
+    )

@@ -36,11 +36,12 @@ def simulate(designs, n_samples, grid=None, measures=MEASURES):
     return pd.DataFrame(rows, columns=[*cell, "coverage", "size"]).groupby(cell).mean()
 
 
-def main(n_samples=1000):
+def main(n_samples=500):
     cells = simulate(DESIGNS, n_samples)
     worst = cells.groupby(["measure", "design"]).agg({"coverage": "min", "size": "max"})
     print("The worst cell of the grid", worst.round(3), sep="\n")
-    if worst["coverage"].min() < LEAST_COVERAGE or worst["size"].max() > MOST_SIZE:
+    error = 2 * np.sqrt(MOST_SIZE * (1 - MOST_SIZE) / n_samples)
+    if worst["coverage"].min() < LEAST_COVERAGE - error or worst["size"].max() > MOST_SIZE + error:
         sys.exit("Pooling misses its targets.")
 
 

@@ -9,6 +9,10 @@ counts, of what vcd draws for each level: the exact square, each step, then the 
 In two_way.json, ``association`` and ``odds_ratio`` are from vcd, scipy 1.17.1 and statsmodels. The
 latter's ``values`` are the estimate, its logarithm's standard error and the 95% limits.
 ``fourfold`` holds the radii, lower rings and upper rings that vcd draws for Berkeley's admissions.
+
+In coefficients.json, ``measures`` holds an estimate and any standard error, from irrCAC, R irr
+0.84.1 and krippendorff 0.9.0. ``bias`` holds a statistic, its df and its p-value, from statsmodels
+and R coin 1.4-2. ``items`` has a word for each item, with each rater's digit, or a dot for a gap.
 """
 
 import json
@@ -16,3 +20,4 @@ from pathlib import Path
 
 PUBLISHED = json.loads(Path(__file__).with_name("published.json").read_text(encoding="utf-8"))
 TWO_WAY = json.loads(Path(__file__).with_name("two_way.json").read_text(encoding="utf-8"))
+COEFFICIENTS = json.loads(Path(__file__).with_name("coefficients.json").read_text(encoding="utf-8"))

@@ -1,4 +1,4 @@
-"""Simulated data, for the displays that have no published table to show."""
+"""Simulated data, for what no published table can show."""
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,9 @@ _ANALYTES = {
 }
 _LABS = 40
 _BIAS, _NOISE, _METHOD_SHIFT = 0.025, 0.015, 0.03
+
+# How far each grader's view of an answer is shifted, and how much it varies.
+_GRADERS = {"reference": (0, 0.15), "careful": (0, 0.3), "lenient": (0.6, 0.3), "noisy": (0, 0.8)}
 
 
 def simulated_round() -> pd.DataFrame:
@@ -39,4 +42,21 @@ def simulated_round() -> pd.DataFrame:
         frame.assign(sample_a=results[:, 0], sample_b=results[:, 1]).reset_index(drop=True).round(2)
     )
     frame.attrs["source"] = "Simulated. No real laboratory or method is described."
+    return frame
+
+
+def simulated_judges() -> pd.DataFrame:
+    """Simulated grades, from 0 to 3, of 20 answers to each of 30 prompts.
+
+    Columns: ``prompt``, ``answer``, and the graders ``reference``, ``careful``, ``lenient`` and
+    ``noisy``. Each judge errs in its own way on each prompt, so answers are clustered.
+    """
+    rng, n_prompts, n_answers = np.random.default_rng(1960), 30, 20
+    prompt, answer = np.indices((n_prompts, n_answers)).reshape(2, -1)
+    quality = rng.normal(0, 0.5, n_prompts)[prompt] + rng.normal(size=len(prompt))
+    frame = pd.DataFrame({"prompt": prompt + 1, "answer": answer + 1})
+    for name, (shift, noise) in _GRADERS.items():
+        errors = rng.normal(0, 0.6, n_prompts)[prompt] + rng.normal(size=len(prompt))
+        frame[name] = np.digitize(quality + shift + noise * errors, [-0.8, 0.1, 0.9])
+    frame.attrs["source"] = "Simulated. No real person or model is described."
     return frame

@@ -28,7 +28,7 @@ def equality_test(strata: Strata, *, clustered: bool) -> Test:
     own = np.fmax(variance - in_shared, 0)
     with_mean = shared @ (shared.T @ w) + own * w
     expected = w @ (in_shared + own) - w @ with_mean
-    if not expected > 0:
+    if not expected > 1e-9 * (w @ variance):
         return UNTESTED
     squares = (shared.T @ diags_array(w) @ shared).power(2).sum() + w**2 @ (
         own * (2 * in_shared + own)

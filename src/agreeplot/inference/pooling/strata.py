@@ -63,9 +63,12 @@ def debiased(samples: Sequence[Sample], n_strata: int, *, log: bool) -> Strata:
     once = [_once(sample, sample.estimator.statistic(log=log)) for sample in samples]
     twice = [part for sample in samples for part in _twice(sample, log=log)]
     # Where many strata are undefined without two of their items, the rest are a biased selection.
+    # The second round then gives only their variances, of which the first would miss a part.
     tried = sum(np.count_nonzero(_is_small(sample)) for sample in samples)
-    usable = sum(len(part.strata) for part in twice) >= (1 - _MOST_UNDEFINED) * tried
-    return Strata.gather(once + twice if usable else once, n_strata)
+    both = Strata.gather(once + twice, n_strata)
+    if sum(len(part.strata) for part in twice) >= (1 - _MOST_UNDEFINED) * tried:
+        return both
+    return both._replace(estimate=Strata.gather(once, n_strata).estimate)
 
 
 def smoothed(samples: Sequence[Sample], n_strata: int, *, log: bool) -> Strata:

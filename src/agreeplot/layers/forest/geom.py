@@ -61,13 +61,13 @@ class geom_forest(ForestArguments, DisplayGeom):
         strata, pooled = data[~data["pooled"]], data[data["pooled"]].dropna(subset="x")
         thinning = min(np.sqrt(_ROOMY_ROWS / (top - bottom)), 1)
         yield from _guides(data)
-        lines = strata[strata["x"].notna()].dropna(subset=["xmin", "xmax"])
+        lines = strata.dropna(subset=["xmin", "xmax"]).assign(group=1)
         yield (
             geom_segment,
             lines.assign(x=lines["xmin"], xend=lines["xmax"], yend=lines["y"], size=0.6 * thinning),
         )
         size = strata["size"] * thinning * np.sqrt(strata["share"]).clip(_SMALLEST_SQUARE)
-        squares = strata.assign(size=size, shape="s", stroke=0, fill=strata["color"])
+        squares = strata.assign(group=1, size=size, shape="s", stroke=0, fill=strata["color"])
         yield geom_point, squares.dropna(subset="x")
         yield geom_polygon, _diamonds(pooled)
 

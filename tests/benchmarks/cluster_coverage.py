@@ -1,0 +1,88 @@
+"""How often 95% intervals hold the truth when items come in 25 clusters, in simulation.
+
+Three raters copy an item's true level or guess, at a rate that varies by cluster. ``b`` is the
+worse of two judges. Exits with an error if coverage with ``cluster=`` falls below 90%.
+"""
+
+import sys
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+import agreeplot as ap
+from benchmarks.interval_coverage import LEAST_COVERAGE
+
+N_CLUSTERS = 25
+SIZES = {
+    "4 each": np.full(N_CLUSTERS, 4),
+    "50 each": np.full(N_CLUSTERS, 50),
+    "2 to 200": np.geomspace(2, 200, N_CLUSTERS).round().astype(int),
+}
+MARGINS = [(0.85, 0.15), (0.5, 0.3, 0.15, 0.05)]
+SKILLS = [(3, 2), (9, 1)]  # The beta distribution of a cluster's rate of copying.
+
+
+def draw(sizes, margins, skill, n_samples, rng):
+    cluster = np.repeat(np.arange(len(sizes) * n_samples), np.tile(sizes, n_samples))
+    truth, *guesses = rng.choice(len(margins), (4, len(cluster)), p=margins)
+    rates = rng.beta(*skill, (2, cluster[-1] + 1))[:, cluster]
+    copies = rng.random((3, len(cluster))) < [np.full(len(cluster), 0.95), rates[0], 0.9 * rates[1]]
+    frame = pd.DataFrame(
+        dict(zip(["key", "a", "b"], np.where(copies, truth, guesses), strict=True))
+    )
+    return frame.assign(sample=cluster // len(sizes), cluster=cluster)
+
+
+def results(frame, cluster):
+    """Rows of ``sample``, ``job``, ``estimate``, ``lower`` and ``upper``."""
+    options = {"by": "sample", "cluster": cluster, "levels": sorted(set(frame["key"]))}
+    two, three = (
+        ap.Ratings.from_wide(frame, names, **options) for names in (["key", "a"], ["key", "a", "b"])
+    )
+    gap = ap.compare(three, reference="key").rename(columns={"difference": "estimate"})
+    parts = [
+        ap.measure(two, ["kappa", "b"]),
+        ap.measure(three, "alpha"),
+        gap.assign(measure="compare"),
+    ]
+    return pd.concat(parts).rename(columns={"measure": "job"}).dropna(subset="estimate")
+
+
+def pooled(frame, cluster):
+    """Kappa over two strata that each cluster's items take turns in."""
+    frame = frame.assign(half=np.arange(len(frame)) % 2)
+    levels = sorted(set(frame["key"]))
+    parts = (
+        ap.pool(ap.Ratings.from_wide(each, ["key", "a"], by="half", cluster=cluster, levels=levels))
+        for _, each in frame.groupby("sample")
+    )
+    return pd.concat(parts).assign(job="pool")
+
+
+def simulate(n_samples):
+    rng, rows = np.random.default_rng(1999), []
+    for name, margins, skill in product(SIZES, MARGINS, SKILLS):
+        everyone = draw(np.ones(10**6, int), margins, skill, 1, rng)
+        truth = results(everyone, None).set_index("job")["estimate"]
+        truth["pool"] = truth["kappa"]
+        frame = draw(SIZES[name], margins, skill, n_samples, rng)
+        for cluster in ("cluster", None):
+            found = results(frame, cluster)
+            found = pd.concat([found, pooled(frame, cluster)]) if cluster else found
+            for job, each in found.groupby("job"):
+                covers = (each["lower"] <= truth[job]) & (truth[job] <= each["upper"])
+                rows.append((cluster or "item", name, job, covers.mean()))
+    found = pd.DataFrame(rows, columns=["unit", "sizes", "job", "coverage"])
+    return found.pivot_table("coverage", "job", ["unit", "sizes"], "min")
+
+
+def main(n_samples=1000):
+    worst = simulate(n_samples)
+    print("Coverage in the worst cell, by sampling unit", worst.round(3).to_string(), sep="\n")
+    if worst["cluster"].min(axis=None) < LEAST_COVERAGE:
+        sys.exit("Intervals with clusters miss their target.")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

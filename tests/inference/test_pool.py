@@ -1,0 +1,201 @@
+"""One estimate from many strata, and the test that they are equal."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
+from pytest import approx
+from scipy import stats
+
+import agreeplot as ap
+from agreeplot.plugin import Pooling
+from benchmarks import pooling
+from samples import counts_of, rows_of, study, tables
+
+MS = ap.Ratings.from_wide(
+    ap.datasets.multiple_sclerosis(), ["winnipeg", "new_orleans"], count="count", by="patients"
+)
+BERKELEY = ap.Crosstab.from_frame(
+    ap.datasets.berkeley(), "gender", "admit", count="count", by="department"
+)
+HAMANN = ap.Measure(name="hamann", estimate=lambda t: 2 * t.trace() / t.sum() - 1, bounds=(-1, 1))
+
+
+def strata(*each):
+    frame = pd.concat([counts_of(table).assign(site=i) for i, table in enumerate(each)])
+    return ap.Ratings.from_wide(
+        frame, ["a", "b"], count="count", by="site", levels=sorted(set(frame["a"]))
+    )
+
+
+def pool(data, measure="kappa", **options):
+    (row,) = ap.pool(data, measure, **options).itertuples()
+    return row
+
+
+def test_the_columns_are_those_promised():
+    columns = "measure estimate se lower upper n strata method statistic df p_value note"
+    assert ap.pool(MS, ["kappa", "b"]).columns.tolist() == columns.split()
+
+
+def test_the_default_is_the_jackknife_on_raw_rows():
+    def kappa(rows):
+        table = pd.crosstab(rows["a"], rows["b"]).to_numpy() / len(rows)
+        chance = table.sum(axis=0) @ table.sum(axis=1)
+        return (table.trace() - chance) / (1 - chance)
+
+    each, pseudo_values = ([[20, 4], [3, 9]], [[12, 6], [5, 25]]), []
+    for rows in (rows_of(counts_of(table)) for table in each):
+        without = np.array([kappa(rows.drop(index=i)) for i in rows.index])
+        pseudo_values.append(len(rows) * kappa(rows) - (len(rows) - 1) * without)
+    result = pool(strata(*each))
+    assert result.estimate == approx(np.concatenate(pseudo_values).mean())
+    assert result.se == approx(np.sqrt(sum(len(x) * x.var(ddof=1) for x in pseudo_values)) / 84)
+
+
+def test_two_rounds_remove_a_bias_that_one_leaves():
+    # The cube of a share has an unbiased estimate in closed form.
+    cube = ap.Measure(name="cube", estimate=lambda t: (t.trace() / t.sum()) ** 3)
+    result = pool(strata([[4, 2], [1, 3]], [[4, 1], [2, 3]]), cube)
+    assert result.estimate == approx(7 * 6 * 5 / (10 * 9 * 8))
+
+
+def test_inverse_variances_pool_the_published_kappas():
+    kappas, precision = (
+        np.array([0.207942464, 0.296516568]),
+        np.array([0.05045537, 0.07850387]) ** -2,
+    )
+    result = pool(MS, method="inverse_variance")
+    mean = np.average(kappas, weights=precision)
+    assert (result.estimate, result.se) == approx((mean, precision.sum() ** -0.5), rel=1e-6)
+    assert (result.statistic, result.df) == approx((precision @ (kappas - mean) ** 2, 1), rel=1e-5)
+
+
+def test_odds_ratios_match_r():
+    result = pool(BERKELEY, "odds_ratio")
+    assert (result.method, result.df, result.n) == ("mantel_haenszel", 5, 4526)
+    found = result.estimate, result.lower, result.upper, result.statistic, result.p_value
+    assert found == approx((0.904696828, 0.771907362, 1.060329764, 18.825513705, 0.00207139035))
+    assert "'Male' over 'Female'" in result.note
+    assert pool(BERKELEY, "odds_ratio", method="inverse_variance").statistic == approx(17.90171247)
+
+
+def test_mantel_haenszel_needs_no_correction_for_zeros():
+    from statsmodels.stats.contingency_tables import StratifiedTable
+
+    each = [[3, 0], [1, 2]], [[2, 2], [1, 4]], [[5, 1], [2, 2]]
+    result, peer = pool(strata(*each, [[0, 0], [4, 1]]), "odds_ratio"), StratifiedTable(list(each))
+    assert (result.lower, result.upper) == approx(peer.oddsratio_pooled_confint())
+    assert (result.statistic, result.df) == approx((peer.test_equal_odds().statistic, 2))
+
+
+def test_flawless_strata_break_nothing():
+    flawless = [[[8, 0], [0, 7]]] * 20
+    result = pool(strata(*flawless))
+    assert (result.estimate, result.upper, result.p_value) == approx((1, 1, 1))
+    assert 0.95 < result.lower < 0.98  # No error in 300 items rules out a rate of 1.2%.
+    refused = pool(strata(*flawless), method="inverse_variance")
+    assert np.isnan(refused.estimate)
+    assert "20 strata have no variance" in refused.note
+
+
+def test_undefined_strata_are_left_out_and_reported():
+    some = [[8, 2], [1, 9]], [[6, 1], [3, 9]]
+    result, without = pool(strata(*some, [[9, 0], [0, 0]])), pool(strata(*some))
+    assert result[:-1] == without[:-1]
+    assert "1 strata with no estimate" in result.note
+    assert pool(strata([[9, 0], [0, 0]], [[0, 0], [0, 4]])).note == "undefined in every stratum"
+
+
+def test_one_stratum_has_an_estimate_but_no_test():
+    result = pool(strata([[40, 5], [5, 50]]))
+    assert result.lower < result.estimate < result.upper
+    assert np.isnan(result.p_value)
+    assert "no test" in result.note
+
+
+def test_unequal_strata_are_told_apart():
+    assert pool(strata([[25, 1], [1, 25]], [[13, 12], [12, 13]])).p_value < 1e-4
+
+
+def test_strata_of_one_item_are_a_simple_sample():
+    frame = study(n=200).assign(site=range(200))
+    result = pool(ap.Ratings.from_wide(frame, ["a", "b"], by="site"), "percent_agreement")
+    agreed = frame["a"] == frame["b"]
+    assert (result.estimate, result.se) == approx((agreed.mean(), agreed.sem()))
+
+
+@pytest.mark.parametrize("measure", ["kappa", "odds_ratio"])
+def test_clusters_that_span_strata_count_once(measure):
+    frame = study(levels=("no", "yes"), n=300)
+    copies = pd.concat([frame.assign(site=site) for site in range(4)])
+    once, repeated = (
+        pool(ap.Ratings.from_wide(each, ["a", "b"], by="site", cluster="patient"), measure)
+        for each in (frame.assign(site=0), copies)
+    )
+    assert (repeated.estimate, repeated.se) == approx((once.estimate, once.se))
+    assert np.isnan(repeated.p_value)  # Copies cannot differ.
+
+
+def test_strata_that_are_the_clusters_are_pooled_by_their_spread():
+    frame = study(n=400).assign(site=np.arange(400) // 40)
+    ratings = ap.Ratings.from_wide(frame, ["a", "b"], by="site", cluster="site")
+    result = pool(ratings, "percent_agreement", interval="wald")
+    means = (frame["a"] == frame["b"]).groupby(frame["site"]).mean()
+    assert (result.lower, result.upper) == approx(
+        stats.t.interval(0.95, 9, means.mean(), means.sem())
+    )
+    assert np.isnan(result.p_value)
+
+
+@pytest.mark.parametrize("cluster", [None, "patient"])
+@pytest.mark.parametrize("measure", ["kappa:linear", "alpha", "odds_ratio", HAMANN])
+def test_intervals_agree_on_large_strata(measure, cluster):
+    frame = study(levels=("no", "yes"))
+    ratings = ap.Ratings.from_wide(frame, ["a", "b"], by="site", cluster=cluster)
+    auto, *others = (pool(ratings, measure, interval=x) for x in ("auto", "wald", "bootstrap"))
+    for other in others:
+        assert (other.lower, other.upper) == approx((auto.lower, auto.upper), abs=0.5 * auto.se)
+    assert np.isnan(pool(ratings, measure, interval=None).lower)
+
+
+@given(st.lists(tables(3, 3), min_size=1, max_size=4))
+def test_the_order_of_strata_changes_nothing_and_limits_hold_the_estimate(each):
+    result = ap.pool(strata(*each), ["kappa", "b"])
+    assert_frame_equal(result, ap.pool(strata(*each[::-1]), ["kappa", "b"]), atol=1e-8)
+    known = result.dropna(subset="lower")
+    assert known.eval("-1 <= lower <= estimate <= upper <= 1").all()
+
+
+def test_a_measure_may_bring_its_own_method():
+    own = Pooling(name="collapsed", estimate=lambda t: (HAMANN.estimate(t.sum(axis=0)), 0.1))
+    result = pool(MS, ap.Measure(name="h", estimate=HAMANN.estimate, pool=own))
+    assert (result.method, result.se, result.df) == ("collapsed", 0.1, approx(1))
+    assert result.estimate == approx(2 * (64 + 33) / 218 - 1)
+
+
+def test_a_bias_that_the_jackknife_may_not_remove_is_noted():
+    independent = np.random.default_rng(0).multinomial(20, [0.25] * 4, 50).reshape(-1, 2, 2)
+    assert "some bias may remain" in pool(strata(*independent), "cramers_v").note
+    assert pool(strata(*independent), HAMANN).note == ""
+
+
+@pytest.mark.parametrize(
+    ("read", "options", "message"),
+    [
+        ({}, {}, "by="),
+        ({"by": "site"}, {"method": "mantel_haenszel"}, "Choose from 'jackknife'"),
+        ({"by": "site", "cluster": "patient"}, {"method": "inverse_variance"}, "clusters"),
+        ({"by": "site"}, {"method": "inverse_variance", "interval": "bootstrap"}, "only Wald"),
+    ],
+)
+def test_refusals(read, options, message):
+    with pytest.raises(ap.AgreeplotError, match=message):
+        ap.pool(ap.Ratings.from_wide(study(), ["a", "b"], **read), **options)
+
+
+def test_b_is_covered_where_one_round_of_the_jackknife_fails():
+    cell = pooling.simulate(["200 of 15"], 60, [((0.25,) * 4, 0.98)], ["b"])
+    assert cell["coverage"].item() >= 0.9
