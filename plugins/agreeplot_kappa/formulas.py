@@ -1,25 +1,38 @@
 """Kappa and its parts, on tables stacked along leading axes.
 
-``observed`` and ``expected`` are mean weights. Given ``1 - weights``, they are disagreements.
+A table of a thousand levels has a million cells, so these make no copy of it that they can spare.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agreeplot.plugin import Floats, Votes
+from agreeplot.plugin import Floats, Votes, margins
+
+_ROUNDING = 1e-15
+
+
+class _Parts:
+    """Disagreements are summed by row, so that where none is possible they are exactly zero."""
+
+    def __init__(self, table: Floats, weights: Floats) -> None:
+        self.rows, self.columns = margins(table)
+        n = self.columns.sum(axis=-1, keepdims=True)
+        credit = self.columns @ weights.T
+        self.n, self.by_row = n[..., 0], credit / n
+        self.seen = (self.rows - np.einsum("...ij,ij->...i", table, weights)).sum(axis=-1) / self.n
+        chance = np.einsum("...i,...i->...", self.rows, n - credit) / self.n**2
+        self.chance = np.where(chance < _ROUNDING, 0, chance)
+        self.by_column = self.rows @ weights / n
 
 
 def observed(table: Floats, weights: Floats) -> Floats:
     """The mean weight of the items."""
-    total: Floats = np.einsum("...ij,ij->...", table, weights)
-    return total / _size(table)
+    return np.asarray(1 - _Parts(table, weights).seen)
 
 
 def expected(table: Floats, weights: Floats) -> Floats:
     """The mean weight that independent raters with the same margins would get."""
-    rows, columns = _margins(table)
-    mean: Floats = (rows @ weights * columns).sum(axis=-1)
-    return mean
+    return np.asarray(1 - _Parts(table, weights).chance)
 
 
 def kappa(table: Floats, weights: Floats) -> Floats:
@@ -28,39 +41,37 @@ def kappa(table: Floats, weights: Floats) -> Floats:
     >>> float(kappa(np.array([[8, 2], [1, 9]]), np.eye(2)))
     0.7
     """
-    # As disagreements, so that "no disagreement is possible" is an exact zero.
-    return 1 - observed(table, 1 - weights) / expected(table, 1 - weights)
+    parts = _Parts(table, weights)
+    return np.asarray(1 - parts.seen / parts.chance)
 
 
 def observed_gradient(table: Floats, weights: Floats) -> Floats:
-    return (weights - _per_cell(observed(table, weights))) / _per_cell(_size(table))
+    parts = _Parts(table, weights)
+    return (weights - _per_cell(1 - parts.seen)) / _per_cell(parts.n)
 
 
 def expected_gradient(table: Floats, weights: Floats) -> Floats:
-    rows, columns = _margins(table)
-    by_row, by_column = columns @ weights.T, rows @ weights
-    change: Floats = by_row[..., :, None] + by_column[..., None, :]
-    return (change - 2 * _per_cell(expected(table, weights))) / _per_cell(_size(table))
+    parts = _Parts(table, weights)
+    change: Floats = parts.by_row[..., :, None] + parts.by_column[..., None, :]
+    return (change - 2 * _per_cell(1 - parts.chance)) / _per_cell(parts.n)
 
 
 def kappa_gradient(table: Floats, weights: Floats) -> Floats:
     """By the delta method, this gives the standard error of Fleiss, Cohen and Everitt (1969)."""
-    loss = 1 - weights
-    seen, chance = _per_cell(observed(table, loss)), _per_cell(expected(table, loss))
-    return (
-        seen / chance * expected_gradient(table, loss) - observed_gradient(table, loss)
-    ) / chance
+    parts = _Parts(table, weights)
+    ratio, seen = (parts.seen / parts.chance)[..., None], np.asarray(parts.seen)[..., None]
+    gradient: Floats = weights - (ratio * (parts.by_row - 2) + seen + 1)[..., :, None]
+    gradient -= (ratio * parts.by_column)[..., None, :]
+    gradient *= _per_cell(1 / (parts.n * parts.chance))
+    return gradient
 
 
 def kappa_note(table: Floats, weights: Floats) -> NDArray[np.object_]:
-    rows_used, columns_used = (np.count_nonzero(margin, axis=-1) for margin in _margins(table))
+    parts = _Parts(table, weights)
+    used = np.minimum(*(np.count_nonzero(each, axis=-1) for each in (parts.rows, parts.columns)))
     reasons = {
-        "undefined, as chance agreement is 1: the ratings do not vary": (
-            expected(table, 1 - weights) == 0
-        ),
-        "one rater used a single level, so kappa is 0 whatever the other did": (
-            np.minimum(rows_used, columns_used) == 1
-        ),
+        "undefined, as chance agreement is 1: the ratings do not vary": parts.chance == 0,
+        "one rater used a single level, so kappa is 0 whatever the other did": used == 1,
     }
     return np.select(list(reasons.values()), np.array(list(reasons), object), "")
 
@@ -73,15 +84,6 @@ def observed_in_votes(votes: Votes, counts: Floats, weights: Floats) -> Floats:
 def observed_in_votes_gradient(votes: Votes, counts: Floats, weights: Floats) -> Floats:
     lost, n = votes.disagreement(1 - weights), counts.sum(axis=-1, keepdims=True)
     return np.asarray(((counts @ lost)[..., None] / n - lost) / n)
-
-
-def _size(table: Floats) -> Floats:
-    return np.asarray(table.sum(axis=(-2, -1)))
-
-
-def _margins(table: Floats) -> tuple[Floats, Floats]:
-    n = _size(table)[..., None]
-    return table.sum(axis=-1) / n, table.sum(axis=-2) / n
 
 
 def _per_cell(values: Floats) -> Floats:

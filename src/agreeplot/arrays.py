@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+Codes = NDArray[np.signedinteger[Any]]
+"""Small integers in no more bytes than they need. Widen them before any arithmetic."""
 Bools = NDArray[np.bool_]
 Texts = NDArray[np.object_]
 

@@ -5,6 +5,11 @@ import numpy as np
 from agreeplot.arrays import Floats
 
 
+def margins(table: Floats) -> tuple[Floats, Floats]:
+    """The totals of rows and of columns. On many small tables, ``sum`` is several times slower."""
+    return np.einsum("...ij->...i", table), np.einsum("...ij->...j", table)
+
+
 def expected_counts(table: Floats) -> Floats:
     """The counts under independence, for tables stacked along leading axes."""
     rows, columns = table.sum(axis=-1, keepdims=True), table.sum(axis=-2, keepdims=True)

@@ -11,9 +11,16 @@ import numpy as np
 import pluggy
 
 from agreeplot.arrays import Floats, Ints
-from agreeplot.contingency import chi_square, expected_counts, free_levels, pearson_residuals, spans
-from agreeplot.data.counting import as_whole
+from agreeplot.contingency import (
+    chi_square,
+    expected_counts,
+    free_levels,
+    margins,
+    pearson_residuals,
+    spans,
+)
 from agreeplot.data.measurements import Measurements
+from agreeplot.data.numbers import as_whole
 from agreeplot.data.votes import Votes
 from agreeplot.errors import AgreeplotError
 
@@ -31,6 +38,7 @@ __all__ = [
     "expected_counts",
     "free_levels",
     "hookimpl",
+    "margins",
     "pearson_residuals",
     "spans",
 ]

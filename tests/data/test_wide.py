@@ -169,7 +169,7 @@ def test_an_id_column_is_refused_in_little_memory(spell):
     frame = pd.DataFrame({"b": spell(0), "a": [spell(i) for i in range(100_000)]})
     tracemalloc.start()
     try:
-        with pytest.raises(ap.AgreeplotError, match=r"Column 'a'.*100,000.*id column"):
+        with pytest.raises(ap.AgreeplotError, match=r"Column 'a'.*limit of 2,000.*id column"):
             measured(frame)
         _, peak = tracemalloc.get_traced_memory()
     finally:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from agreeplot.arrays import Floats
-from agreeplot.data.counting import as_counts
 from agreeplot.data.labels import Label, as_label, fold
 from agreeplot.data.levels import read_levels
+from agreeplot.data.numbers import as_counts
 from agreeplot.errors import AgreeplotError
 
 _TOTAL_NAMES = frozenset({"all", "total", "totals", "sum"})

@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from agreeplot.arrays import Bools, Floats, Ints
-from agreeplot.data.counting import factorize
+from agreeplot.arrays import Bools, Codes, Floats, Ints
+from agreeplot.data.coding import Coded, encode
+from agreeplot.data.counting import look_up
 from agreeplot.data.labels import Label, as_label
 from agreeplot.errors import AgreeplotError
 
 MAX_LEVELS = 2_000
 MAX_DISTINCT = 1_000_000
+_FIRST_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Column:
     """A rater's ratings. Code -1 and label None are both missing."""
 
     name: Hashable
-    codes: Ints
+    codes: Codes
     labels: list[Label | None]
     order: list[Label]
     """The categories of a Categorical, or else nothing."""
@@ -44,28 +46,38 @@ class Column:
                 tally[label] = tally.get(label, 0) + total
         return tally
 
-    def recode(self, positions: dict[Label, int]) -> Ints:
+    def recode(self, positions: dict[Label, int]) -> Codes:
         """Each row's position on a scale, or -1."""
         lookup = [-1 if label is None else positions.get(label, -1) for label in self.labels]
-        return np.array([*lookup, -1], np.intp)[self.codes]
+        return look_up(np.array([*lookup, -1]), self.codes)
 
 
-def read_column(column: pd.Series) -> Column:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        if not column.cat.ordered and len(column.cat.categories) > MAX_LEVELS:
-            column = column.cat.remove_unused_categories()
-        labels = _read_labels(column.name, column.cat.categories)
-        order = list(dict.fromkeys(label for label in labels if label is not None))
-        codes = np.asarray(column.cat.codes, np.intp)
-        return Column(column.name, codes, labels, order, bool(column.cat.ordered))
-    codes, values = factorize(column)
-    numeric = pd.api.types.is_numeric_dtype(column)
-    return Column(column.name, codes, _read_labels(column.name, values), [], False, numeric)
+def encode_ratings(column: pd.Series) -> Coded:
+    """Codes for a rater's column. The first rows of an id column are enough to refuse it."""
+    if len(column) > _FIRST_ROWS and column.dtype.kind not in "iufb":
+        read_column(encode(column.iloc[:_FIRST_ROWS]))
+    return encode(column)
+
+
+def read_column(column: Coded) -> Column:
+    name, codes, values = column
+    is_listed = isinstance(values, pd.CategoricalIndex)
+    ordered = isinstance(values, pd.CategoricalIndex) and bool(values.ordered)
+    if not (ordered or (is_listed and len(values) <= MAX_LEVELS)):
+        used = np.zeros(len(values) + 1, bool)
+        used[codes] = True
+        if not used[:-1].all():
+            codes, values = look_up(np.append(used[:-1].cumsum() - 1, -1), codes), values[used[:-1]]
+    labels = _read_labels(name, pd.Index(np.asarray(values)) if is_listed else values)
+    order = list(dict.fromkeys(x for x in labels if x is not None)) if is_listed else []
+    return Column(name, codes, labels, order, ordered, pd.api.types.is_numeric_dtype(values))
 
 
 def _read_labels(name: Hashable, values: pd.Index) -> list[Label | None]:
     if len(values) > MAX_DISTINCT:
-        raise too_many_labels(name, len(values), MAX_DISTINCT)
+        raise too_many_labels(name, MAX_DISTINCT)
+    if values.dtype.kind in "iu":
+        return values.tolist()
     # Iterating over an index would widen 32-bit floats, and so change their spelling.
     each: Iterable[Any] = values.to_numpy() if values.dtype.kind == "f" else values
     labels: list[Label | None] = []
@@ -75,13 +87,13 @@ def _read_labels(name: Hashable, values: pd.Index) -> list[Label | None]:
         if isinstance(label, str):
             texts.add(label)
             if len(texts) > MAX_LEVELS:
-                raise too_many_labels(name, len(values), MAX_LEVELS)
+                raise too_many_labels(name, MAX_LEVELS)
     return labels
 
 
-def too_many_labels(name: Hashable, found: int, limit: int) -> AgreeplotError:
+def too_many_labels(name: Hashable, limit: int) -> AgreeplotError:
     return AgreeplotError(
-        f"Column {name!r} brings the scale to {found:,} distinct labels, over the limit of "
-        f"{limit:,}. If it is an id column, name a column of ratings instead; if it holds "
-        "measurements, bin them first, as pd.cut does."
+        f"Column {name!r} takes the scale over the limit of {limit:,} distinct labels. If it is an "
+        "id column, name a column of ratings instead; if it holds measurements, bin them first, "
+        "as pd.cut does."
     )

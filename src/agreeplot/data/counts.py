@@ -1,17 +1,17 @@
 """What Ratings and Crosstab have in common: sparse counts, and views of them."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from agreeplot.arrays import Floats, Ints
+from agreeplot.arrays import Codes, Floats, Ints
 from agreeplot.data.columns import MAX_LEVELS, too_many_labels
-from agreeplot.data.counting import as_whole
 from agreeplot.data.frames import side_by_side
-from agreeplot.data.patterns import Patterns, count_votes
+from agreeplot.data.numbers import as_whole
+from agreeplot.data.patterns import Patterns, Sheet, count_votes
 from agreeplot.data.runs import gather_runs
 from agreeplot.data.stacks import TableStack, stack_tables
 from agreeplot.data.strata import Scales
@@ -25,13 +25,10 @@ class Source:
     """The way back from patterns to the items, with a row for each item or cell that was read."""
 
     keys: pd.DataFrame
-    pattern: Ints
-    """-1 for a row that stands for no item."""
+    find_patterns: Callable[[], Codes]
+    """Each row's pattern, or -1 if it stands for no item. Few users ask, so it is found late."""
     count: Floats | None = None
     """The number of items in each row, if that is not one."""
-
-
-NO_SOURCE = Source(pd.DataFrame(), np.empty(0, np.intp))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,7 +44,7 @@ class Counts:
     scales: tuple[Scales, Scales]
     """For a table's rows and its columns. All raters have the same."""
     patterns: Patterns
-    source: Source
+    source: Source | None
 
     @property
     def clustered(self) -> bool:
@@ -60,12 +57,20 @@ class Counts:
         Where raters are not named, there is a column of votes for each level instead.
         """
         counts = pd.DataFrame({"count": as_whole(self.patterns.count)})
-        return side_by_side(self._describe(np.arange(len(self.patterns))), counts)
+        frame = side_by_side(self._describe(np.arange(len(self.patterns))), counts)
+        if isinstance(self.patterns.ratings, Sheet):
+            return frame
+        # In a sheet's order, so that the result does not depend on how the ratings are stored.
+        ratings = frame.iloc[:, -1 - len(self.variables) : -1].items()
+        codes = [np.asarray(column.cat.codes) for _, column in ratings]
+        order = np.lexsort([*codes[::-1], self.patterns.cluster, self.patterns.stratum])
+        return frame.iloc[order].reset_index(drop=True)
 
     def items(self) -> pd.DataFrame:
         """A row for each item that was read: its key, strata, cluster and aligned ratings."""
-        counted = self.source.pattern >= 0
-        parts, keys = self._describe(self.source.pattern[counted]), self.source.keys[counted]
+        source = self.require_source("items()")
+        pattern = source.find_patterns().astype(np.intp)
+        parts, keys = self._describe(pattern[pattern >= 0]), source.keys[pattern >= 0]
         repeated = [*self.strata.columns, *self.clusters.columns]
         own = {"item": keys.drop(columns=repeated, errors="ignore")}
         return side_by_side(own | parts, pd.DataFrame()).set_axis(keys.index)
@@ -75,6 +80,14 @@ class Counts:
         self.require_two("This", "Read two of them, or take each pair from to_pairs().")
         self.limit_levels(max_levels)
         return stack_tables(self.patterns, self.scales)
+
+    def require_source(self, subject: str) -> Source:
+        if self.source is None:
+            raise AgreeplotError(
+                f"{subject} lists items, but only their counts left the frame's engine. Filter the "
+                "frame to the items of interest, and collect it before you read it."
+            )
+        return self.source
 
     def require_two(self, subject: str, remedy: str) -> None:
         """Refuse, unless there are two variables. ``subject`` names what needs them."""
@@ -94,11 +107,11 @@ class Counts:
             )
 
     def limit_levels(self, most: int) -> None:
-        if (widest := max(len(s) for each in self.scales for s in each.distinct)) > most:
+        if max(len(s) for each in self.scales for s in each.distinct) > most:
             votes = self.patterns.votes
             raters, _ = np.unique([votes.rater, votes.level], axis=1)
             name = self.variables[np.bincount(raters).argmax()] if self.variables else "rating"
-            raise too_many_labels(name, widest, most)
+            raise too_many_labels(name, most)
 
     def combine(self, strata: Ints, targets: Ints, keys: pd.DataFrame) -> Self:
         """Regroup: stratum ``strata[i]`` joins the new stratum at row ``targets[i]`` of ``keys``.
@@ -107,9 +120,9 @@ class Counts:
         """
         old = self.patterns
         link, own = gather_runs(old.stratum, strata)
-        new, _ = count_votes(targets[link], old.cluster[own], old.votes.take(own), old.count[own])
+        new, _ = count_votes(targets[link], old.cluster[own], old.ratings.take(own), old.count[own])
         down, across = (each.combine(strata, targets, len(keys)) for each in self.scales)
-        return replace(self, strata=keys, scales=(down, across), patterns=new, source=NO_SOURCE)
+        return replace(self, strata=keys, scales=(down, across), patterns=new, source=None)
 
     def keys_of(self, stratum: Ints, cluster: Ints) -> dict[str, pd.DataFrame]:
         """The user's own columns for some strata and clusters, by role."""
@@ -120,7 +133,7 @@ class Counts:
         """The number of raters who gave each level, with a row for each of ``patterns``."""
         levels = self.scales[0].common.levels
         _limit_frame(len(patterns), len(levels), "levels")
-        votes = self.patterns.votes.take(patterns).sparse.astype(np.intp).toarray()
+        votes = self.patterns.ratings.take(patterns).sparse.astype(np.intp).toarray()
         return pd.DataFrame(votes, columns=pd.Index(levels, dtype=object), copy=False)
 
     def _describe(self, patterns: Ints) -> dict[str, pd.DataFrame]:
@@ -128,7 +141,7 @@ class Counts:
         if not self.variables:
             return keys | {"votes": self.votes_by_level(patterns)}
         _limit_frame(len(patterns), len(self.variables), "raters")
-        votes = self.patterns.votes.take(patterns)
+        votes = self.patterns.ratings.take(patterns)
         given = np.full((len(self.variables), len(patterns)), -1, np.int32)
         given[votes.rater, votes.pattern] = votes.level
         ratings = {

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from agreeplot.arrays import Floats, Ints
+from agreeplot.arrays import Codes, Floats
 from agreeplot.data.cells import cells_of_table
 from agreeplot.data.columns import Column
+from agreeplot.data.counting import look_up
 from agreeplot.data.counts import Counts
 from agreeplot.data.frames import Names
 from agreeplot.data.labels import Label, is_null_word
@@ -93,11 +94,11 @@ class Crosstab(Counts):
 def _own_scales(
     columns: Sequence[Column],
     counts: Floats,
-    stratum: Ints,
+    stratum: Codes,
     strata: pd.DataFrame,
     declared: Sequence[Sequence[Label] | None],
     missing: Set[Label],
-) -> tuple[tuple[Scales, Scales], list[Ints]]:
+) -> tuple[tuple[Scales, Scales], list[Codes]]:
     scales, codes = [], []
     for side, column, levels in zip(("row", "column"), columns, declared, strict=True):
         try:
@@ -112,8 +113,8 @@ def _own_scales(
 
 
 def _trim(
-    column: Column, scale: Scale, codes: Ints, counts: Floats, missing: Set[Label]
-) -> tuple[Scale, Ints]:
+    column: Column, scale: Scale, codes: Codes, counts: Floats, missing: Set[Label]
+) -> tuple[Scale, Codes]:
     """Leave out levels that no item has, but keep both of a variable that has just two."""
     used = np.unique(codes[(codes >= 0) & (counts > 0)])
     named = {x for x in column.labels if x is not None and x not in missing and not is_null_word(x)}
@@ -122,4 +123,4 @@ def _trim(
     if len(named) == 2 and len(used) < 2:
         trimmed = scale if scale.declared else scale_of_labels(named, column.order)
     lookup = [trimmed.positions.get(level, -1) for level in scale.levels]
-    return trimmed, np.array([*lookup, -1], np.intp)[codes]
+    return trimmed, look_up(np.array([*lookup, -1]), codes)

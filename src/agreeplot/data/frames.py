@@ -23,10 +23,22 @@ def as_list(values: Any) -> list[Any]:
 
 def select(frame: object, names: Sequence[Hashable]) -> pd.DataFrame:
     """The named columns, in a new pandas frame."""
-    names = list(dict.fromkeys(_as_name(name) for name in names))
     if isinstance(frame, pd.DataFrame):
         _check_present(names, list(frame.columns))
-        return frame[names]
+        return pd.DataFrame({name: frame[name] for name in names}, frame.index, copy=False)
+    wrapped = wrap(frame, names)
+    return collect(wrapped) if isinstance(wrapped, nw.LazyFrame) else _to_pandas(wrapped)
+
+
+def is_lazy(frame: object) -> bool:
+    """Whether the frame is a query, whose rows stay in its own engine."""
+    if isinstance(frame, pd.DataFrame):
+        return False
+    return isinstance(nw.from_native(frame, pass_through=True), nw.LazyFrame)
+
+
+def wrap(frame: object, names: Sequence[Hashable]) -> Any:
+    """The named columns, as a narwhals frame."""
     wrapped: Any = nw.from_native(frame, pass_through=True)
     if not isinstance(wrapped, nw.DataFrame | nw.LazyFrame):
         raise AgreeplotError(
@@ -34,12 +46,15 @@ def select(frame: object, names: Sequence[Hashable]) -> pd.DataFrame:
             "in pd.DataFrame(...), or give a table of counts to Ratings.from_table."
         )
     _check_present(names, wrapped.collect_schema().names())
-    chosen = wrapped.select(list(map(str, names)))
-    eager = chosen.collect() if isinstance(chosen, nw.LazyFrame) else chosen
-    return pd.DataFrame({column.name: _to_pandas(column) for column in eager.iter_columns()})
+    return wrapped.select(list(map(str, names)))
 
 
-def _as_name(name: object) -> Hashable:
+def collect(query: nw.LazyFrame[Any]) -> pd.DataFrame:
+    """Run a query. Its own schema says which columns are enums, as Arrow has no such type."""
+    return _to_pandas(query.collect(), query.collect_schema())
+
+
+def as_name(name: object) -> Hashable:
     if not pd.api.types.is_hashable(name):
         raise AgreeplotError(
             f"Expected the name of a column, but got {type(name).__name__}. "
@@ -57,15 +72,23 @@ def _check_present(names: Sequence[Hashable], columns: Sequence[Hashable]) -> No
             raise AgreeplotError(f"The frame has {times[name]} columns {name!r}. Rename them.")
 
 
-def _to_pandas(column: nw.Series[Any]) -> Any:
-    # Not narwhals' to_pandas: it needs pyarrow, and rounds long integer keys that have nulls.
+def _to_pandas(frame: nw.DataFrame[Any], schema: nw.Schema | None = None) -> pd.DataFrame:
+    columns = {
+        name: _to_array(frame[name], kind) for name, kind in (schema or frame.schema).items()
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+def _to_array(column: nw.Series[Any], kind: object) -> Any:
+    # Not narwhals' to_pandas, which rounds long integer keys that have nulls.
     if column.dtype.is_integer() and column.null_count():
         return pd.arrays.IntegerArray(column.fill_null(0).to_numpy(), column.is_null().to_numpy())
-    if isinstance(column.dtype, nw.Enum):
-        labels = column.cast(nw.String).to_numpy()
-        return pd.Categorical(labels, list(column.dtype.categories), ordered=True)
-    if column.dtype == nw.Categorical and column.implementation.is_pyarrow():
+    if isinstance(kind, nw.Enum):
+        return pd.Categorical(column.to_arrow().to_pandas(), list(kind.categories), ordered=True)
+    if kind == nw.Categorical and column.implementation.is_pyarrow():
         return column.to_native().to_pandas()  # narwhals would lose the categories' order.
+    if kind in (nw.String, nw.Categorical):
+        return column.cast(nw.String).to_arrow().to_pandas()
     return column.to_numpy()
 
 

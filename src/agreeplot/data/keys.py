@@ -1,14 +1,15 @@
 """Check the columns that say which item, cluster and stratum a row belongs to."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from agreeplot.arrays import Bools, Floats, Ints
-from agreeplot.data.counting import group_keys
-from agreeplot.data.frames import select
+from agreeplot.arrays import Bools, Codes, Floats
+from agreeplot.data.coding import Coded, encode
+from agreeplot.data.counting import Groups, group
+from agreeplot.data.frames import as_name
 from agreeplot.errors import AgreeplotError, listing
 
 
@@ -16,7 +17,7 @@ class Keys(NamedTuple):
     """The distinct values of some key columns, in sorted order, and each row's among them."""
 
     values: pd.DataFrame
-    of_row: Ints
+    of_row: Codes
 
     def is_blank(self) -> Bools:
         """Whether each distinct key is empty in all its columns, if it has any."""
@@ -35,33 +36,56 @@ def is_blank(column: pd.Series) -> Bools:
     return blank.to_numpy(bool)
 
 
+def group_keys(keys: pd.DataFrame) -> Groups:
+    """Group rows by key columns, as they are spelt. Nulls are one key, which sorts last."""
+    return group(len(keys), [each.codes for each in encode_keys(keys, keys.columns)])
+
+
+def encode_keys(frame: pd.DataFrame, names: Iterable[Hashable]) -> list[Coded]:
+    return [encode(frame[name], sort=True) for name in names]
+
+
 def read_keys(columns: pd.DataFrame) -> Keys:
-    groups = group_keys(columns)
-    return Keys(columns.iloc[groups.example].reset_index(drop=True), groups.of_row)
+    return distinct_keys(len(columns), encode_keys(columns, columns.columns))
 
 
-def select_roles(frame: Any, roles: Mapping[str, Sequence[Hashable]]) -> pd.DataFrame:
+def distinct_keys(n_rows: int, columns: Sequence[Coded]) -> Keys:
+    if not columns:
+        return Keys(pd.DataFrame(index=range(min(n_rows, 1))), np.broadcast_to(np.int8(0), n_rows))
+    alike = group(n_rows, [each.codes for each in columns])
+    values = (each.values.take(codes) for each, codes in zip(columns, alike.columns, strict=True))
+    named = {
+        each.name: pd.Series(own, dtype=own.dtype)
+        for each, own in zip(columns, values, strict=True)
+    }
+    return Keys(pd.DataFrame(named), alike.codes)
+
+
+def check_roles(roles: Mapping[str, Sequence[Hashable]]) -> list[Hashable]:
     """The columns that ``roles`` lists by parameter. Only keys may have more than one role."""
-    data = select(frame, [name for names in roles.values() for name in names])
     keys = {"by", "item", "cluster"}
     first_role: dict[Hashable, str] = {}
     for role, names in roles.items():
         for name in names:
-            earlier = first_role.get(name)
+            earlier = first_role.get(as_name(name))
             if earlier == role or (earlier and not keys.issuperset({earlier, role})):
                 where = f"twice in {role}=" if earlier == role else f"in {earlier}= and in {role}="
                 raise AgreeplotError(f"Column {name!r} is named {where}. Give it one role.")
             first_role[name] = role
-    return data
+    return list(first_role)
 
 
 def check_unique(frame: pd.DataFrame, role: str, key: list[Hashable], by: list[Hashable]) -> None:
     """Refuse a key that has two rows in one stratum. ``role`` is the parameter that names it."""
-    named = frame.loc[frame[key].notna().any(axis=1), list(dict.fromkeys(by + key))]
-    groups = group_keys(named)
-    rows = groups.total(None)
-    if repeated := np.flatnonzero(rows > 1).tolist():
-        value = read_keys(named[key].iloc[groups.example[repeated[:1]]]).spell(0)
+    columns = encode_keys(frame, dict.fromkeys(by + key))
+    alike = group(len(frame), [each.codes for each in columns])
+    twice = np.flatnonzero(alike.sizes > 1)
+    coded = zip(columns, alike.columns, strict=True)
+    named = distinct_keys(len(twice), [c.on(codes[twice]) for c, codes in coded if c.name in key])
+    if repeated := np.flatnonzero(
+        named.values.notna().any(axis=1).to_numpy()[named.of_row]
+    ).tolist():
+        value, rows = named.spell(repeated[0]), alike.sizes[twice]
         raise AgreeplotError(
             f"{role.capitalize()} {value} of {listing(key)} has {rows[repeated[0]]:.0f} "
             f"rows. Keep one, or add to {role}= or by= the column that tells them apart."

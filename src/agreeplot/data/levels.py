@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from agreeplot.arrays import Floats, Ints
+from agreeplot.arrays import Codes, Floats
 from agreeplot.data.columns import MAX_LEVELS, Column, too_many_labels
 from agreeplot.data.frames import as_list
 from agreeplot.data.labels import Label, as_label, fold, is_null_word, is_number
@@ -47,7 +47,7 @@ def align(
     counts: Floats,
     levels: Sequence[Label] | None,
     missing: Set[Label],
-) -> tuple[Scale, list[Ints]]:
+) -> tuple[Scale, list[Codes]]:
     """The raters' common scale, and each one's ratings as positions on it, with -1 for missing."""
     tallies = {column.name: column.tally(counts) for column in columns}
     _refuse_infinite(tallies, missing)
@@ -61,7 +61,7 @@ def align(
         positions = _match_declared(tallies, scale, missing)
     if sum(isinstance(level, str) for level in scale.levels) > MAX_LEVELS:
         widest = max(tallies, key=lambda name: len(tallies[name]))
-        raise too_many_labels(widest, len(scale), MAX_LEVELS)
+        raise too_many_labels(widest, MAX_LEVELS)
     return scale, [column.recode(positions) for column in columns]
 
 

@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 
 from agreeplot.arrays import Floats, Ints
-from agreeplot.data.counting import group_keys
-from agreeplot.data.frames import Names, as_list, side_by_side
-from agreeplot.data.keys import check_unique, select_roles
+from agreeplot.data.frames import Names, as_list, select, side_by_side
+from agreeplot.data.keys import check_roles, check_unique, group_keys
 from agreeplot.data.labels import as_label, is_null_word
 from agreeplot.data.runs import members
 from agreeplot.errors import AgreeplotError, listing
@@ -35,7 +34,7 @@ class Measurements:
         ((role, names),) = key.items()
         keys, strata = as_list(names), as_list(by)
         roles = {name: [column] for name, column in columns.items()} | {role: keys, "by": strata}
-        data = select_roles(frame, roles)
+        data = select(frame, check_roles(roles))
         if data.empty:
             raise AgreeplotError("The frame has no rows. Check any filter that made it.")
         if keys:

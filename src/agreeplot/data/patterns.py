@@ -2,12 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from agreeplot.arrays import Floats, Ints
-from agreeplot.data.counting import group
+from agreeplot.arrays import Codes, Floats, Ints
+from agreeplot.data.counting import group, look_up
 from agreeplot.data.votes import Votes
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Patterns as a column for each rater. With few gaps, that is far smaller than ``Votes``."""
+
+    columns: Sequence[Codes]
+    n_levels: int
+
+    @cached_property
+    def sizes(self) -> Codes:
+        """The number of ratings in each pattern."""
+        sizes = np.zeros(len(self.columns[0]), np.int32)
+        for levels in self.columns:
+            sizes += levels >= 0
+        return sizes
+
+    def levels_of(self, rater: int) -> Codes:
+        return self.columns[rater]
+
+    def take(self, patterns: Ints) -> Votes:
+        return Votes.from_columns([levels[patterns] for levels in self.columns], self.n_levels)
 
 
 @dataclass(frozen=True)
@@ -17,33 +40,45 @@ class Patterns:
     stratum: Ints
     cluster: Ints
     count: Floats
-    votes: Votes
+    ratings: Sheet | Votes
 
     def __len__(self) -> int:
         return len(self.count)
 
+    @cached_property
+    def votes(self) -> Votes:
+        ratings = self.ratings
+        return ratings if isinstance(ratings, Votes) else ratings.take(np.arange(len(self)))
+
 
 def count_columns(
-    stratum: Ints, cluster: Ints, levels: Sequence[Ints], counts: Floats, n_levels: int
-) -> tuple[Patterns, Ints]:
+    stratum: Codes, cluster: Codes, levels: Sequence[Codes], counts: Floats | None, n_levels: int
+) -> tuple[Patterns, Codes]:
     """Collapse rows, given each rater's ``levels``. Also gives each row's pattern, or -1."""
-    rows, total, pattern = _collapse([stratum, cluster, *levels], counts)
-    votes = Votes.from_columns([codes[rows] for codes in levels], n_levels)
-    return Patterns(stratum[rows], cluster[rows], total, votes), pattern
+    (stratum, cluster, *levels), total, pattern = _collapse([stratum, cluster, *levels], counts)
+    return Patterns(_widen(stratum), _widen(cluster), total, Sheet(levels, n_levels)), pattern
 
 
 def count_votes(
-    stratum: Ints, cluster: Ints, votes: Votes, counts: Floats
-) -> tuple[Patterns, Ints]:
+    stratum: Codes, cluster: Codes, votes: Votes, counts: Floats | None
+) -> tuple[Patterns, Codes]:
     """The same for rows that are the patterns of ``votes``, whose entries may be in any order."""
     votes = votes.tidy()
-    rows, total, pattern = _collapse([stratum, cluster, votes.alike().of_row], counts)
-    return Patterns(stratum[rows], cluster[rows], total, votes.take(rows)), pattern
+    alike = votes.alike()
+    (stratum, cluster, kind), total, pattern = _collapse([stratum, cluster, alike.codes], counts)
+    votes = votes.take(alike.example[kind])
+    return Patterns(_widen(stratum), _widen(cluster), total, votes), pattern
 
 
-def _collapse(columns: Sequence[Ints], counts: Floats) -> tuple[Ints, Floats, Ints]:
-    kept = np.flatnonzero(counts)
-    alike = group(len(kept), [codes[kept] for codes in columns])
-    pattern_of_row = np.full(len(counts), -1, np.intp)
-    pattern_of_row[kept] = alike.of_row
-    return kept[alike.example], alike.total(counts[kept]), pattern_of_row
+def _collapse(columns: Sequence[Codes], counts: Floats | None) -> tuple[list[Codes], Floats, Codes]:
+    alike = group(len(columns[0]), columns)
+    total = alike.total(counts)
+    if (kept := total > 0).all():
+        return alike.columns, total, alike.codes
+    pattern = look_up(np.where(kept, np.cumsum(kept) - 1, -1), alike.codes)
+    return [codes[kept] for codes in alike.columns], total[kept], pattern
+
+
+def _widen(codes: Codes) -> Ints:
+    """Zeros from ``np.zeros`` take no memory until they are written."""
+    return codes.astype(np.intp) if codes.any() else np.zeros(len(codes), np.intp)

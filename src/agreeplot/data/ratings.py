@@ -6,16 +6,15 @@ from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from agreeplot.data import panels
 from agreeplot.data.cells import cells_of_table
-from agreeplot.data.counting import as_whole
 from agreeplot.data.counts import Counts, require_counts, unnamed_raters
 from agreeplot.data.frames import Names, as_list, side_by_side
 from agreeplot.data.labels import Label
 from agreeplot.data.levels import read_missing
+from agreeplot.data.numbers import as_whole
 from agreeplot.data.reading import Scaler, read_long, read_tallied, read_wide
 from agreeplot.data.strata import Levels, assign_scales
 from agreeplot.errors import AgreeplotError, listing, suggestion
@@ -185,9 +184,7 @@ class Ratings(Counts):
             "rating_2": scale.categorical(found.levels[1]),
             "count": as_whole(found.count),
         }
-        frame = side_by_side(self.keys_of(found.stratum, found.cluster), pd.DataFrame(pairs))
-        keys = [found.stratum, found.cluster, found.first, found.second, *found.levels]
-        return frame.iloc[np.lexsort(keys[::-1])].reset_index(drop=True)
+        return side_by_side(self.keys_of(found.stratum, found.cluster), pd.DataFrame(pairs))
 
     def count_raters(self, subject: str) -> int:
         """The number of raters. Refuses if they are not named, which ``subject`` needs."""

@@ -83,7 +83,7 @@ class VoteStack(Stack):
 
 def stack_tables(patterns: Patterns, scales: Sequence[Scales]) -> Iterator[TableStack]:
     """Every stratum's table, in stacks of bounded size."""
-    first, second = patterns.votes.levels_of(0), patterns.votes.levels_of(1)
+    first, second = patterns.ratings.levels_of(0), patterns.ratings.levels_of(1)
     complete = (first >= 0) & (second >= 0)
     down, across = scales
     for on_scale in members(down.of_stratum):

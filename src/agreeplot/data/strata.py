@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from agreeplot.arrays import Floats, Ints
+from agreeplot.arrays import Codes, Floats, Ints
 from agreeplot.data.columns import Column
 from agreeplot.data.counting import group
 from agreeplot.data.labels import Label
@@ -57,11 +57,11 @@ class Scales:
 def assign_scales(
     columns: Sequence[Column],
     counts: Floats,
-    stratum: Ints,
+    stratum: Codes,
     strata: pd.DataFrame,
     levels: Levels,
     missing: Set[Label],
-) -> tuple[tuple[Scales, Scales], list[Ints]]:
+) -> tuple[tuple[Scales, Scales], list[Codes]]:
     """The scales that all raters share, and positions on the common one, with -1 for missing."""
     scales, codes = _shared_scales(columns, counts, stratum, strata, levels, missing)
     return (scales, scales), codes
@@ -70,11 +70,11 @@ def assign_scales(
 def _shared_scales(
     columns: Sequence[Column],
     counts: Floats,
-    stratum: Ints,
+    stratum: Codes,
     strata: pd.DataFrame,
     levels: Levels,
     missing: Set[Label],
-) -> tuple[Scales, list[Ints]]:
+) -> tuple[Scales, list[Codes]]:
     if isinstance(levels, Mapping):
         return _listed_scales(columns, counts, stratum, _listed(strata, levels), missing)
     free = isinstance(levels, str) and levels == "free"
@@ -88,16 +88,14 @@ def _shared_scales(
     return Scales(common, (common,), np.zeros(len(strata), np.intp)), codes
 
 
-def _levels_used(codes: Sequence[Ints], counts: Floats, stratum: Ints) -> tuple[Ints, Ints]:
+def _levels_used(codes: Sequence[Codes], counts: Floats, stratum: Codes) -> tuple[Codes, Codes]:
     """The distinct pairs of a stratum and a level that was given in it."""
-    strata, levels = np.tile(stratum, len(codes)), np.concatenate(codes)
-    rated = (levels >= 0) & np.tile(counts > 0, len(codes))
-    strata, levels = strata[rated], levels[rated]
-    pairs = group(len(levels), [strata, levels]).example
-    return strata[pairs], levels[pairs]
+    levels = np.where(counts > 0, codes, -1).ravel()
+    strata, levels = group(len(levels), [np.tile(stratum, len(codes)), levels]).columns
+    return strata[levels >= 0], levels[levels >= 0]
 
 
-def _refuse_disjoint(used_in: Ints, used: Ints, strata: pd.DataFrame) -> None:
+def _refuse_disjoint(used_in: Codes, used: Codes, strata: pd.DataFrame) -> None:
     if len(used) and used_in[0] != used_in[-1] and np.bincount(used).max() == 1:
         raise AgreeplotError(
             f"No two strata of {listing(strata.columns)} share a label, so each may have a scale "
@@ -106,10 +104,10 @@ def _refuse_disjoint(used_in: Ints, used: Ints, strata: pd.DataFrame) -> None:
         )
 
 
-def _free_scales(common: Scale, used_in: Ints, used: Ints, n_strata: int) -> Scales:
+def _free_scales(common: Scale, used_in: Codes, used: Codes, n_strata: int) -> Scales:
     if common.ordered:
         # A stratum with no ratings keeps the lowest level used, so that it too has a scale.
-        ends = np.full((n_strata, 2), used.min())
+        ends = np.full((n_strata, 2), used.min(), np.intp)
         ends[used_in, 0] = used.max()
         np.minimum.at(ends[:, 0], used_in, used)
         np.maximum.at(ends[:, 1], used_in, used)
@@ -149,10 +147,10 @@ def _key(key: Any) -> tuple[Any, ...]:
 def _listed_scales(
     columns: Sequence[Column],
     counts: Floats,
-    stratum: Ints,
+    stratum: Codes,
     listed: Sequence[tuple[Label, ...]],
     missing: Set[Label],
-) -> tuple[Scales, list[Ints]]:
+) -> tuple[Scales, list[Codes]]:
     index = {order: i for i, order in enumerate(dict.fromkeys(listed))}
     scales = Scales(
         merge_orders(list(index)),

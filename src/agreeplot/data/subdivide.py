@@ -9,7 +9,6 @@ import pandas as pd
 
 from agreeplot.arrays import Ints
 from agreeplot.data import panels
-from agreeplot.data.counts import NO_SOURCE
 from agreeplot.data.frames import side_by_side
 from agreeplot.data.patterns import count_columns, count_votes
 from agreeplot.data.ratings import Ratings
@@ -53,7 +52,7 @@ def by_level(ratings: Ratings) -> Iterator[tuple[Ratings, Ints]]:
     old, scales, n_strata = ratings.patterns, ratings.scales[0], len(ratings.strata)
     _limit_parts(ratings, len(scales.common), "categories")
     places = np.array([scales.positions_on(scale) for scale in scales.distinct])[scales.of_stratum]
-    for part in batches(len(scales.common), len(old.votes.level) + n_strata):
+    for part in batches(len(scales.common), int(old.ratings.sizes.sum()) + n_strata):
         offered = places[:, part] >= 0
         stratum, category = np.nonzero(offered)
         if not len(stratum):
@@ -69,7 +68,7 @@ def by_level(ratings: Ratings) -> Iterator[tuple[Ratings, Ints]]:
         keys = side_by_side({"by": ratings.strata.iloc[stratum]}, labels)
         binary = Scales(_BINARY, (_BINARY,), np.zeros(len(keys), np.intp))
         yield (
-            Ratings(ratings.raters, keys, ratings.clusters, (binary, binary), patterns, NO_SOURCE),
+            Ratings(ratings.raters, keys, ratings.clusters, (binary, binary), patterns, None),
             stratum * len(scales.common) + places[stratum, category],
         )
 
@@ -106,7 +105,7 @@ def _from_panels(ratings: Ratings, first: Ints, second: Ints, found: panels.Pane
     keys = side_by_side({"by": ratings.strata.iloc[stratum]}, pd.DataFrame(pairs))
     scales = replace(ratings.scales[0], of_stratum=ratings.scales[0].of_stratum[stratum])
     roles = ("reference", "rater_1", "rater_2")[-len(found.levels) :]
-    return Ratings(roles, keys, ratings.clusters, (scales, scales), patterns, NO_SOURCE)
+    return Ratings(roles, keys, ratings.clusters, (scales, scales), patterns, None)
 
 
 def _limit_parts(ratings: Ratings, n_parts: int, parts: str) -> None:

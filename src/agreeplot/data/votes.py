@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from agreeplot.arrays import Floats, Ints, read_only
+from agreeplot.arrays import Codes, Floats, Ints, read_only
 from agreeplot.data.counting import Groups, group
 from agreeplot.data.runs import gather_runs, group_runs, pairs_in_runs
 
@@ -41,12 +41,21 @@ class Votes:
             object.__setattr__(self, name, read_only(getattr(self, name)))
 
     @classmethod
-    def from_columns(cls, levels: Sequence[Ints], n_levels: int) -> Votes:
+    def from_columns(cls, levels: Sequence[Codes], n_levels: int) -> Votes:
         """From the level that each rater gave in each pattern, or -1."""
         given = np.column_stack(levels)
         pattern, rater = np.nonzero(given >= 0)
         once = np.broadcast_to(np.intp(1), len(pattern))
-        return cls(pattern, rater, given[pattern, rater], once, len(given), n_levels)
+        return cls(pattern, rater, given[given >= 0].astype(np.intp), once, len(given), n_levels)
+
+    @classmethod
+    def from_ratings(
+        cls, pattern: Codes, rater: Codes, level: Codes, n_patterns: int, n_levels: int
+    ) -> Votes:
+        """From a row for each rating, in any order."""
+        alike = group(len(pattern), [pattern, rater, level])
+        pattern, rater, level = (codes.astype(np.intp) for codes in alike.columns)
+        return cls(pattern, rater, level, alike.sizes.astype(np.intp), n_patterns, n_levels)
 
     @cached_property
     def sizes(self) -> Floats:
@@ -126,9 +135,9 @@ class Votes:
     def tidy(self) -> Votes:
         """With the entries sorted, and repeated ones added up."""
         alike = group(len(self.pattern), [self.pattern, self.rater, self.level])
-        own, times = alike.example, np.bincount(alike.of_row, self.times).astype(np.intp)
-        entries = self.pattern[own], self.rater[own], self.level[own], times
-        return Votes(*entries, self.n_patterns, self.n_levels)
+        pattern, rater, level = (codes.astype(np.intp) for codes in alike.columns)
+        times = np.bincount(alike.codes, self.times).astype(np.intp)
+        return Votes(pattern, rater, level, times, self.n_patterns, self.n_levels)
 
     def alike(self) -> Groups:
         """Equal patterns, among tidy ones, in an order that depends on their ratings alone."""

@@ -6,8 +6,9 @@ import pandas as pd
 from agreeplot.arrays import Floats
 from agreeplot.data import Ratings
 from agreeplot.data.columns import MAX_LEVELS
-from agreeplot.data.counting import as_whole, group_keys
 from agreeplot.data.frames import side_by_side
+from agreeplot.data.keys import group_keys
+from agreeplot.data.numbers import as_whole
 from agreeplot.data.ratings import require_ratings
 from agreeplot.data.runs import members
 from agreeplot.inference.requests import check_weights_name
@@ -32,10 +33,11 @@ def disagreements(ratings: Ratings, *, weights: Weights = None) -> pd.DataFrame:
     """
     require_ratings(ratings, "disagreements")
     ratings.limit_levels(MAX_LEVELS)
-    source, patterns = ratings.source, ratings.patterns
-    disputed = np.append(np.diff(patterns.votes.sparse.indptr) > 1, False)[source.pattern]
+    source, patterns = ratings.require_source("disagreements"), ratings.patterns
+    pattern = source.find_patterns().astype(np.intp)
+    disputed = np.append(np.diff(patterns.votes.sparse.indptr) > 1, False)[pattern]
     rows = np.flatnonzero(disputed if source.count is None else disputed & (source.count > 0))
-    keys, own = _keys(source.keys.iloc[rows], ratings.strata.columns), source.pattern[rows]
+    keys, own = _keys(source.keys.iloc[rows], ratings.strata.columns), pattern[rows]
     lost = _disagreement(ratings, weights)[own]
     ties = [own, group_keys(keys).of_row, patterns.stratum[own], -patterns.votes.sizes[own]]
     order = np.lexsort([*ties, -lost.round(12)])

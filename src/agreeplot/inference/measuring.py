@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from agreeplot.arrays import Bools
+from agreeplot.contingency import margins
 from agreeplot.data import Counts, Crosstab, Ratings
 from agreeplot.data.stacks import Stack, TableStack
 from agreeplot.inference import intervals, results
@@ -116,4 +117,4 @@ def _infer(measure: Measure, sample: Sample, options: Options) -> dict[str, Any]
 def _share_no_label(stack: Stack) -> Bools | bool:
     if not isinstance(stack, TableStack):
         return False
-    return np.asarray(~np.any(stack.tables.any(axis=1) & stack.tables.any(axis=2), axis=1))
+    return np.asarray(np.einsum("si,si->s", *margins(stack.tables)) == 0)

@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from agreeplot.arrays import Bools, Floats, Ints, Texts
-from agreeplot.data.counting import as_whole
 from agreeplot.data.counts import Counts
 from agreeplot.data.frames import side_by_side
+from agreeplot.data.numbers import as_whole
 
 NO_ITEMS = "no item has both ratings"
 FRACTIONAL = "counts are fractional, and their sum is taken as the number of items"

@@ -77,7 +77,7 @@ class RatingsStat(DisplayStat):
             keys = read_keys(pd.DataFrame({"panel": panels, "stratum": within}))
         else:
             keys = Keys(layout.layout[self._counts.strata.columns], panels)
-        regrouped = self._counts.combine(strata, keys.of_row, keys.values)
+        regrouped = self._counts.combine(strata, keys.of_row.astype(np.intp), keys.values)
         self._panels = self.compute_panels(regrouped, layer, plot, layout)
 
     def use_defaults(self, data: pd.DataFrame) -> pd.DataFrame:

@@ -11,7 +11,7 @@ import pandas as pd
 from agreeplot.arrays import Bools, Floats
 from agreeplot.contingency import expected_counts, pearson_residuals
 from agreeplot.data import Label, Scale
-from agreeplot.data.counting import as_whole
+from agreeplot.data.numbers import as_whole
 
 _SIGNS = ["Positive", "Negative"]
 

@@ -8,7 +8,7 @@ import pandas as pd
 from plotnine import ggplot
 
 from agreeplot.data import Counts, Crosstab, Ratings
-from agreeplot.data.counting import group_keys
+from agreeplot.data.keys import group_keys
 from agreeplot.errors import AgreeplotError, AgreeplotWarning, listing
 from agreeplot.layers.internals import evaluate_one, facet_values
 
@@ -38,7 +38,7 @@ def read_counts(
         else Crosstab.from_frame(frame, names["y"], names["x"], **options)
     )
     facets = counts.strata.drop(columns=names.get("stratum", []))
-    if (n_panels := len(group_keys(facets).example)) > MAX_PANELS:
+    if (n_panels := len(group_keys(facets))) > MAX_PANELS:
         raise AgreeplotError(
             f"Facets by {listing(facets.columns)} would make {n_panels:,} panels, over the limit "
             f"of {MAX_PANELS}. Plot some of the strata, or tabulate all with agreeplot.measure."
@@ -48,7 +48,7 @@ def read_counts(
 
 def count_incomplete(counts: Counts) -> float:
     patterns = counts.patterns
-    return float(patterns.count[patterns.votes.sizes < 2].sum())
+    return float(patterns.count[patterns.ratings.sizes < 2].sum())
 
 
 def warn_of_dropped(dropped: float, variables: Iterable[object]) -> None:
@@ -79,7 +79,7 @@ def per_stratum(
     values = evaluate_one(name, expression, data, plot)
     facets = facet_values(data, plot)
     strata = group_keys(facets).example
-    if len(group_keys(pd.concat([facets, values], axis=1)).example) > len(strata):
+    if len(group_keys(pd.concat([facets, values], axis=1))) > len(strata):
         raise AgreeplotError(
             f"aes({name}=) varies within a panel, but a panel shows one table. Facet by that "
             f"column, or map {name} to a computed variable with after_stat()."

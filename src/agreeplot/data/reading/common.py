@@ -1,14 +1,15 @@
 """What the readers of all shapes share."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from agreeplot.arrays import Floats, Ints
+from agreeplot.arrays import Codes, Floats
 from agreeplot.data.columns import Column
-from agreeplot.data.counting import group
+from agreeplot.data.counting import group, look_up
 from agreeplot.data.counts import Source
 from agreeplot.data.keys import Keys
 from agreeplot.data.patterns import Patterns
@@ -16,7 +17,7 @@ from agreeplot.data.strata import Scales
 from agreeplot.errors import AgreeplotError, listing
 
 Scaler = Callable[
-    [Sequence[Column], Floats, Ints, pd.DataFrame], tuple[tuple[Scales, Scales], Sequence[Ints]]
+    [Sequence[Column], Floats, Codes, pd.DataFrame], tuple[tuple[Scales, Scales], Sequence[Codes]]
 ]
 """From columns, counts, each row's stratum and the strata, to scales and each column's codes."""
 
@@ -29,21 +30,21 @@ class Reading(NamedTuple):
     clusters: pd.DataFrame
     scales: tuple[Scales, Scales]
     patterns: Patterns
-    source: Source
+    source: Source | None
 
 
 def scale_ratings(
     scaler: Scaler, ratings: Column, times: Floats | None, strata: Keys
-) -> tuple[tuple[Scales, Scales], Ints]:
+) -> tuple[tuple[Scales, Scales], Codes]:
     """The scales of one column that holds every rating, and each one's level, or -1."""
     alike = group(len(ratings.codes), [strata.of_row, ratings.codes])
-    own = alike.example
+    stratum, codes = alike.columns
     scales, (level,) = scaler(
-        [ratings.take(own)], alike.total(times), strata.of_row[own], strata.values
+        [replace(ratings, codes=codes)], alike.total(times), stratum, strata.values
     )
-    return scales, level[alike.of_row]
+    return scales, look_up(level, alike.codes)
 
 
 def require_pairs(patterns: Patterns, names: Sequence[Hashable], advice: str) -> None:
-    if not np.any(patterns.votes.sizes >= 2):
+    if not np.any(patterns.ratings.sizes >= 2):
         raise AgreeplotError(f"No item has two ratings in {listing(names)}. {advice}")

@@ -1,20 +1,28 @@
 """Read a frame with a row for each rating."""
 
 from collections.abc import Hashable
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from agreeplot.arrays import Bools, Ints
-from agreeplot.data.columns import read_column
-from agreeplot.data.counting import Groups, group
+from agreeplot.arrays import Bools, Codes, Floats, Ints
+from agreeplot.data.columns import encode_ratings, read_column
+from agreeplot.data.counting import Groups, group, look_up
 from agreeplot.data.counts import Source
-from agreeplot.data.frames import Names, as_list
-from agreeplot.data.keys import Keys, read_keys, select_roles
-from agreeplot.data.patterns import count_votes
+from agreeplot.data.engines import LongQuery, Rows
+from agreeplot.data.frames import Names, as_list, is_lazy, select
+from agreeplot.data.keys import Keys, check_roles, is_blank, read_keys
+from agreeplot.data.patterns import count_columns, count_votes
 from agreeplot.data.reading.common import Reading, Scaler, require_pairs, scale_ratings
+from agreeplot.data.strata import Scales
 from agreeplot.data.votes import ANYONE, Votes
 from agreeplot.errors import AgreeplotError, listing
+
+_SHEET_CELLS = 8
+"""Up to this many cells for each rating, a column for each rater is the smaller form."""
+
+_Roles = dict[str, list[Hashable]]
 
 
 def read_long(
@@ -35,71 +43,112 @@ def read_long(
     }
     if not roles["item"]:
         raise AgreeplotError("item= names no column. Name the one that says what was rated.")
-    data = select_roles(frame, roles | {"rating": [rating]})
-    ratings, named = read_column(data[rating]), read_keys(data[roles["item"]])
-    # A row with neither an item nor a rating is an empty line, which must not make a stratum.
-    kept = np.flatnonzero(~(ratings.is_blank() & named.is_blank()[named.of_row]))
-    named = Keys(named.values, named.of_row[kept])
-    raters, strata, clusters = (
-        read_keys(data[roles[role]].iloc[kept]) for role in ("rater", "by", "cluster")
-    )
-    scales, level = scale_ratings(scaler, ratings.take(kept), None, strata)
-    rated = level >= 0
-    for role, keys in {"item": named, "rater": raters, "cluster": clusters}.items():
-        _require_key(role, keys, rated)
+    used = check_roles(roles | {"rating": [rating]})
+    read = partial(_read, rating=rating, roles=roles, scaler=scaler)
+    if not is_lazy(frame):
+        data = select(frame, used)
+        return read(Rows(data, data[roles["item"]]))
+    query = LongQuery(frame, rating, roles)
+    rows = query.reduce(lambda tally: _screen(tally, rating, roles, scaler).level >= 0, read)
+    return read(rows)._replace(source=None)
 
-    items = group(len(kept), [strata.of_row, named.of_row])
+
+class _Screened(NamedTuple):
+    scales: tuple[Scales, Scales]
+    level: Codes
+    named: Keys
+    raters: Keys
+    strata: Keys
+    clusters: Keys
+
+
+def _screen(rows: Rows, rating: Hashable, roles: _Roles, scaler: Scaler) -> _Screened:
+    """Apply the rules that hold for each row by itself."""
+    ratings, named = read_column(encode_ratings(rows.data[rating])), read_keys(rows.items)
+    raters, strata, clusters = (read_keys(rows.data[roles[x]]) for x in ("rater", "by", "cluster"))
+    scales, level = scale_ratings(scaler, ratings, rows.times, strata)
+    for role, keys in {"item": named, "rater": raters, "cluster": clusters}.items():
+        _require_key(role, keys, level >= 0, rows.times)
+    return _Screened(scales, level, named, raters, strata, clusters)
+
+
+def _read(rows: Rows, rating: Hashable, roles: _Roles, scaler: Scaler) -> Reading:
+    data, _, times = rows = _without_empty_lines(rows, rating)
+    scales, level, named, raters, strata, clusters = _screen(rows, rating, roles, scaler)
+    rated = level >= 0
+    items = group(len(data), [strata.of_row, named.of_row])
+    (stratum, name), n_levels = items.columns, len(scales[0].common)
     names, who = _name_raters(raters)
-    if names:
-        _refuse_repeats(items, named, raters, np.flatnonzero(rated))
-    once = np.ones(rated.sum(), np.intp)
-    n_items, n_levels = len(items.example), len(scales[0].common)
-    votes = Votes(items.of_row[rated], who[rated], level[rated], once, n_items, n_levels)
+    entries = items.codes[rated], who[rated], level[rated]
+    if names and len(group(len(entries[0]), entries[:2])) < len(entries[0]):
+        raise _repeat_error(items, named, raters, np.flatnonzero(rated))
     in_cluster = _cluster_of_items(items, named, clusters, rated)
-    patterns, pattern = count_votes(
-        strata.of_row[items.example], in_cluster, votes, np.ones(n_items)
-    )
+    counts = None if times is None else times[items.example]
+    if names and len(names) * len(items) <= _SHEET_CELLS * len(data):
+        sheet = np.full((len(names), len(items)), -1, level.dtype)
+        sheet[entries[1], entries[0]] = entries[2]
+        patterns, pattern = count_columns(stratum, in_cluster, list(sheet), counts, n_levels)
+    else:
+        votes = Votes.from_ratings(*entries, len(items), n_levels)
+        patterns, pattern = count_votes(stratum, in_cluster, votes, counts)
     advice = "Check that item= is the same for all of an item's ratings, and that by= is too."
     require_pairs(patterns, [rating], advice)
-    source = Source(named.values.iloc[named.of_row[items.example]].reset_index(drop=True), pattern)
+    source = Source(named.values.iloc[name].reset_index(drop=True), pattern.copy)
     return Reading(names, strata.values, clusters.values, scales, patterns, source)
 
 
-def _require_key(role: str, keys: Keys, rated: Bools) -> None:
-    if unknown := np.count_nonzero(keys.is_blank()[keys.of_row] & rated):
+def _without_empty_lines(rows: Rows, rating: Hashable) -> Rows:
+    """A row with neither an item nor a rating must not make a stratum."""
+    empty = np.flatnonzero(np.all([is_blank(each) for _, each in rows.items.items()], axis=0))
+    empty = empty[is_blank(rows.data[rating].iloc[empty])]
+    if not len(empty):
+        return rows
+    kept = np.delete(np.arange(len(rows.data)), empty)
+    times = None if rows.times is None else rows.times[kept]
+    return Rows(rows.data.iloc[kept], rows.items.iloc[kept], times)
+
+
+def _require_key(role: str, keys: Keys, rated: Bools, times: Floats | None) -> None:
+    blank = keys.is_blank()
+    if blank.any() and (unknown := blank[keys.of_row] & rated).any():
+        number = unknown.sum() if times is None else times[unknown].sum()
         raise AgreeplotError(
-            f"{role.capitalize()} column {listing(keys.values.columns)} is empty for {unknown:,} "
-            "ratings. Fill it in on every row."
+            f"{role.capitalize()} column {listing(keys.values.columns)} is empty for "
+            f"{number:,.0f} ratings. Fill it in on every row."
         )
 
 
-def _name_raters(raters: Keys) -> tuple[tuple[Hashable, ...], Ints]:
+def _name_raters(raters: Keys) -> tuple[tuple[Hashable, ...], Codes]:
     """The raters' names, and each row's place among them."""
     if raters.values.columns.empty:
-        return (), np.full(len(raters.of_row), ANYONE)
+        return (), np.broadcast_to(np.int8(ANYONE), len(raters.of_row))
     real = ~raters.is_blank()
-    return tuple(raters.values.iloc[real, 0].tolist()), (np.cumsum(real) - 1)[raters.of_row]
+    return tuple(raters.values.iloc[real, 0].tolist()), look_up(np.cumsum(real) - 1, raters.of_row)
 
 
-def _refuse_repeats(items: Groups, named: Keys, raters: Keys, rows: Ints) -> None:
-    alike = group(len(rows), [items.of_row[rows], raters.of_row[rows]])
-    times = alike.total(None)
-    if len(repeated := np.flatnonzero(times > 1)):
-        row = rows[alike.example[repeated[0]]]
-        others = f", as {len(repeated) - 1:,} more are by some rater" if len(repeated) > 1 else ""
+def _repeat_error(items: Groups, named: Keys, raters: Keys, rows: Ints) -> AgreeplotError:
+    alike = group(len(rows), [items.codes[rows], raters.of_row[rows]])
+    repeated = np.flatnonzero(alike.sizes > 1)
+    row = rows[alike.example[repeated[0]]]
+    others = ", and others are repeated too" if len(repeated) > 1 else ""
+    return AgreeplotError(
+        f"Item {named.spell(row)} is rated {alike.sizes[repeated[0]]:.0f} times by rater "
+        f"{raters.spell(row)}{others}. Keep one rating, or add to item= or by= the column "
+        "that tells them apart."
+    )
+
+
+def _cluster_of_items(items: Groups, named: Keys, clusters: Keys, rated: Bools) -> Codes:
+    if len(clusters.values) < 2:
+        return np.zeros(len(items), np.int8)
+    # The least, so that an item with no rating gets the same one whatever the rows' order.
+    cluster = np.full(len(items), len(clusters.values) - 1, clusters.of_row.dtype)
+    np.minimum.at(cluster, items.codes, clusters.of_row)
+    cluster[items.codes[rated]] = clusters.of_row[rated]
+    if len(split := np.flatnonzero(rated & (cluster[items.codes] != clusters.of_row))):
+        first = split[items.codes[split].argmin()]
         raise AgreeplotError(
-            f"Item {named.spell(row)} is rated {times[repeated[0]]:.0f} times by rater "
-            f"{raters.spell(row)}{others}. Keep one rating, or add to item= or by= the column "
-            "that tells them apart."
-        )
-
-
-def _cluster_of_items(items: Groups, named: Keys, clusters: Keys, rated: Bools) -> Ints:
-    cluster = clusters.of_row[items.example]
-    cluster[items.of_row[rated]] = clusters.of_row[rated]
-    if len(split := np.flatnonzero(rated & (cluster[items.of_row] != clusters.of_row))):
-        raise AgreeplotError(
-            f"Item {named.spell(split[0])} is in more than one cluster of "
+            f"Item {named.spell(first)} is in more than one cluster of "
             f"{listing(clusters.values.columns)}. Correct that, or add the column to item= if "
             "items are numbered within clusters."
         )

@@ -8,18 +8,18 @@ import pandas as pd
 
 from agreeplot.arrays import Floats
 from agreeplot.data.columns import Column
-from agreeplot.data.counting import as_counts
 from agreeplot.data.counts import Source
-from agreeplot.data.frames import Names, as_list
+from agreeplot.data.frames import Names, as_list, select
 from agreeplot.data.keys import (
     Keys,
     check_clusters,
+    check_roles,
     check_unique,
     is_blank,
     read_keys,
-    select_roles,
 )
 from agreeplot.data.labels import as_label
+from agreeplot.data.numbers import as_counts
 from agreeplot.data.patterns import count_votes
 from agreeplot.data.reading.common import Reading, Scaler, require_pairs, scale_ratings
 from agreeplot.data.votes import ANYONE, Votes
@@ -40,7 +40,7 @@ def read_tallied(
 ) -> Reading:
     """Count a frame. With ``keep_unused``, a category that got no vote is still a level."""
     keys = {"by": as_list(by), "item": as_list(item), "cluster": as_list(cluster)}
-    data = select_roles(frame, {"categories": categories} | keys)
+    data = select(frame, check_roles({"categories": categories} | keys))
     if data.empty:
         raise AgreeplotError("The frame has no rows. Check any filter that made it.")
     if keys["item"]:
@@ -61,9 +61,9 @@ def read_tallied(
     entries = row[own], np.full(len(own), ANYONE), level[own], times[own].astype(np.intp)
     votes = Votes(*entries, len(data), len(scales[0].common))
     check_clusters(clusters, votes.sizes > 0)
-    patterns, pattern = count_votes(strata.of_row, clusters.of_row, votes, np.ones(len(data)))
+    patterns, pattern = count_votes(strata.of_row, clusters.of_row, votes, None)
     require_pairs(patterns, categories, "Check that these columns hold numbers of raters.")
-    source = Source(data[keys["item"]].copy(), pattern)
+    source = Source(data[keys["item"]].copy(), pattern.copy)
     return Reading((), strata.values, clusters.values, scales, patterns, source)
 
 

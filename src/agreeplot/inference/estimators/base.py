@@ -93,7 +93,10 @@ class Estimator(ABC):
     def standard_error(self, counts: Floats) -> Floats:
         """The delta method's, for independent items, with divisor n."""
         counts = self.corrected(counts)
-        gradient = np.where(counts > 0, self.gradient(counts), 0)
-        gradient -= (np.einsum("sc,sc->s", counts, gradient) / counts.sum(axis=1))[:, None]
-        error = np.sqrt(np.einsum("sc,sc,sc->s", counts, gradient, gradient))
+        gradient = self.gradient(counts)
+        if not np.isfinite(gradient.sum()):  # At an empty cell, it need not be.
+            gradient = np.where(counts > 0, gradient, 0)
+        mean = np.einsum("sc,sc->s", counts, gradient) ** 2 / np.einsum("sc->s", counts)
+        squares = np.einsum("sc,sc,sc->s", counts, gradient, gradient)
+        error = np.sqrt(np.where(squares - mean < _ROUNDING_ERROR * squares, 0, squares - mean))
         return np.where(error < _ROUNDING_ERROR, 0, error)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from agreeplot.arrays import Bools, Floats, Ints
+from agreeplot.contingency import margins
 from agreeplot.data.runs import members
 from agreeplot.data.votes import ANYONE, Votes
 from agreeplot.inference.estimators.base import Amounts
@@ -19,16 +20,19 @@ _MOST_RATERS = 64
 
 
 def for_tables(tables: Floats, amounts: Amounts, *, square: bool) -> Floats:
-    """What to add to each cell."""
+    """The tables with their pseudo-items."""
     agree, disagree = amounts
-    rows, columns = tables.sum(axis=2) > 0, tables.sum(axis=1) > 0
-    if not square:
-        cells = rows[:, :, None] & columns[:, None, :]
-        return np.asarray((agree + disagree) * cells / cells.sum(axis=(1, 2), keepdims=True))
-    used = _at_least_two(rows | columns)
-    m, diagonal = used.sum(axis=1)[:, None, None], np.eye(tables.shape[-1], dtype=bool)
-    each = np.where(diagonal, agree / m, disagree / np.maximum(m * m - m, 1))
-    return np.asarray(each * (used[:, :, None] & used[:, None, :]))
+    rows, columns = (totals > 0 for totals in margins(tables))
+    if square:
+        rows = columns = _at_least_two(rows | columns)
+    m = rows.sum(axis=1, keepdims=True)
+    cells = np.maximum(m * m - m, 1) if square else m * columns.sum(axis=1, keepdims=True)
+    each = (disagree if square else agree + disagree) / cells
+    smoothed: Floats = np.einsum("si,sj->sij", rows * each, columns.astype(float))
+    if square:
+        np.einsum("sii->si", smoothed)[:] = rows * agree / m
+    smoothed += tables
+    return smoothed
 
 
 def for_votes(

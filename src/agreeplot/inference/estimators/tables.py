@@ -60,8 +60,8 @@ class TableEstimator(Estimator):
 
     def smoothed(self, counts: Floats, amounts: Amounts) -> Iterator[Smoothed]:
         tables = counts.reshape(-1, *self.shape)
-        extra = pseudo_items.for_tables(tables, amounts, square=self._measure.square)
-        yield Smoothed(np.arange(len(counts)), self, counts + extra.reshape(counts.shape))
+        tables = pseudo_items.for_tables(tables, amounts, square=self._measure.square)
+        yield Smoothed(np.arange(len(counts)), self, tables.reshape(counts.shape))
 
     def occupied(self, counts: Floats) -> Occupied:
         # In an order that gives swapped raters the same draws.

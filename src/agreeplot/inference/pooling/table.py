@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from agreeplot.data import Counts, Crosstab, Ratings
-from agreeplot.data.counting import as_whole
+from agreeplot.data.numbers import as_whole
 from agreeplot.errors import AgreeplotError, suggestion
 from agreeplot.inference import results
 from agreeplot.inference.limits import within_bounds

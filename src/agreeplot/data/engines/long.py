@@ -1,0 +1,183 @@
+"""Reduce a lazy frame that has a row for each rating to its patterns of ratings.
+
+A first scan tallies the raters and labels, which the second needs for its columns. That spreads
+each item's ratings over them, and counts the items that are alike.
+"""
+
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+
+from agreeplot.arrays import Bools, Floats, Ints
+from agreeplot.data.engines.queries import (
+    MAX_PATTERNS,
+    MOST_EXAMPLES,
+    Query,
+    Renamed,
+    is_blank,
+    is_null,
+)
+from agreeplot.data.frames import collect
+from agreeplot.errors import AgreeplotError
+
+MOST_COLUMNS = 300
+"""With more raters than this, hardly two items are alike, and the ratings are fetched instead."""
+
+
+class Rows(NamedTuple):
+    """A row for each rating."""
+
+    data: pd.DataFrame
+    items: pd.DataFrame
+    """The columns that tell items apart."""
+    times: Floats | None = None
+    """The number of items that each row's item stands for, if that is not one."""
+
+
+class LongQuery:
+    def __init__(self, frame: Any, rating: Hashable, roles: dict[str, list[Hashable]]) -> None:
+        self._rating, self._roles = rating, roles
+        self._source = source = Renamed.of(
+            frame, [rating, *(x for names in roles.values() for x in names)]
+        )
+        self._schema = schema = source.query.collect_schema()
+        (self._value,), self._rater = source.plain(rating), source.plain(*roles["rater"])
+        self._by, self._key = source.plain(*roles["by"]), source.plain(*roles["by"], *roles["item"])
+        self._cluster = [name for name in source.plain(*roles["cluster"]) if name not in self._by]
+        self._query = source.query.with_columns(
+            no_item=self._all_blank("item"),
+            no_cluster=self._all_blank("cluster"),
+            label=_comparable(self._value, schema),
+            # What heads a column: a rater or, where raters are not named, a label.
+            head=_comparable((self._rater or [self._value])[0], schema),
+        ).filter(~(nw.col("no_item") & is_blank(self._value, schema)))
+
+    def reduce(self, screen: Callable[[Rows], Bools], read: Callable[[Rows], object]) -> Rows:
+        """Each distinct item once. ``screen`` says which rows are rated; it and ``read`` refuse."""
+        tally = self._tally()
+        rated = screen(self._as_rows(tally))
+        heads = tally[rated].drop_duplicates("head")
+        missing = tally.loc[~rated, "label"].dropna().drop_duplicates()
+        # A word such as NA may be a level in one stratum, and missing in another.
+        if len(heads) > MOST_COLUMNS or missing.isin(tally.loc[rated, "label"]).any():
+            return self._every_row(tally["rows"].sum())
+        query = self._mark_rated(missing.tolist())
+        patterns = self._patterns(query, heads["head"].tolist())
+        if patterns["faulty"].any():
+            read(self._fetch_rows(self._faults(query)))
+        return self._lengthen(patterns, tally, rated, np.asarray(heads.index))
+
+    def _all_blank(self, role: str) -> nw.Expr:
+        blank = [is_blank(name, self._schema) for name in self._source.plain(*self._roles[role])]
+        return nw.all_horizontal(*blank, ignore_nulls=True) if blank else nw.lit(False)
+
+    def _tally(self) -> pd.DataFrame:
+        keys = [self._value, *self._rater, *self._by, "label", "head", "no_item", "no_cluster"]
+        return self._source.fetch(self._query.group_by(keys).agg(rows=nw.len()), [self._rating])
+
+    def _as_rows(self, tally: pd.DataFrame) -> Rows:
+        """With keys for items and clusters that say only whether they are blank."""
+        items, clusters = (
+            {name: np.where(tally[f"no_{role}"], np.nan, 0) for name in self._roles[role]}
+            for role in ("item", "cluster")
+        )
+        data = pd.DataFrame(clusters | dict(self._source.restore(tally).items()), tally.index)
+        return Rows(data, pd.DataFrame(items), tally["rows"].to_numpy(float))
+
+    def _mark_rated(self, missing: list[Any]) -> Query:
+        rated = ~is_null(self._value, self._schema)
+        if missing:
+            rated &= ~nw.col("label").is_in(missing).fill_null(True)
+        query = self._query.with_columns(rated=rated)
+        return query.with_columns(
+            nw.when("rated").then(x).alias("own") for x in self._cluster or ["rated"]
+        )
+
+    def _patterns(self, query: Query, heads: list[Any]) -> pd.DataFrame:
+        chosen = [nw.col("rated") & (nw.col("head") == head).fill_null(False) for head in heads]
+        cells = {
+            f"cell{index}": nw.when(each).then("label").max()
+            if self._rater
+            else each.cast(nw.Int32).sum().cast(nw.Int64)
+            for index, each in enumerate(chosen)
+        }
+        loose = [name for name in self._cluster if name not in self._key]
+        ends = {"first": nw.col("own").min(), "last": nw.col("own").max()} if loose else {}
+        items = query.group_by(self._key).agg(
+            *(nw.col(name).min() for name in loose),
+            given=nw.col("rated").cast(nw.Int32).sum(),
+            **cells,
+            **ends,
+        )
+        faulty = (nw.col("first") != nw.col("last")).fill_null(False) if loose else nw.lit(False)
+        if self._rater and cells:
+            filled = nw.sum_horizontal(
+                *((~nw.col(name).is_null()).cast(nw.Int32) for name in cells)
+            )
+            faulty |= nw.col("given") > filled
+        items = items.with_columns(
+            *(nw.coalesce("first", name).alias(name) for name in loose), faulty=faulty
+        )
+        keys = [*self._by, *self._cluster, *cells, "faulty"]
+        return self._source.fetch(items.group_by(keys).agg(rows=nw.len()), [])
+
+    def _faults(self, query: Query) -> Query:
+        """The first ratings of items that a rater repeats, or that are in several clusters."""
+        faulty = nw.col("own").min().over(self._key) != nw.col("own").max().over(self._key)
+        if self._rater:
+            faulty |= nw.len().over(*self._key, "head") > 1
+        rows = query.filter("rated").with_columns(faulty=faulty).filter("faulty")
+        return rows.sort(self._key, nulls_last=True).head(MOST_EXAMPLES)
+
+    def _every_row(self, n_rows: int) -> Rows:
+        if n_rows > MAX_PATTERNS:
+            raise AgreeplotError(
+                f"With over {MOST_COLUMNS} {'raters' if self._rater else 'labels'}, every rating "
+                f"must be fetched, but {n_rows:,} are over the limit of {MAX_PATTERNS:,}. "
+                f"{'Leave out rater=' if self._rater else 'Round the ratings'}, or read a part."
+            )
+        return self._fetch_rows(self._query)
+
+    def _fetch_rows(self, query: Query) -> Rows:
+        data = self._source.restore(collect(query.select(*self._source.names.values())))
+        return Rows(data, data[self._roles["item"]])
+
+    def _lengthen(
+        self, patterns: pd.DataFrame, tally: pd.DataFrame, rated: Bools, heads: Ints
+    ) -> Rows:
+        """Back to a row for each rating, with labels and raters taken from rows of the tally."""
+        cells = patterns[[f"cell{index}" for index in range(len(heads))]]
+        if self._rater:
+            labels = tally.loc[rated, "label"].drop_duplicates()
+            found = np.array(
+                [pd.Index(labels).get_indexer(pd.Index(cells[x])) for x in cells], np.intp
+            )
+            column, item = np.nonzero(found.reshape(len(heads), len(patterns)) >= 0)
+            label = np.asarray(labels.index)[found[column, item]] if len(item) else item
+        else:
+            column, item = (
+                x.repeat(cells.to_numpy(np.intp).T.ravel())
+                for x in np.indices(cells.T.shape).reshape(2, -1)
+            )
+            label = heads[column]
+        # Items that have no rating still count as dropped, and raters who gave none have a name.
+        blanks, unrated = np.flatnonzero(~rated), np.setdiff1d(range(len(patterns)), item)
+        spare = np.append(blanks[:1].repeat(len(unrated)), blanks)
+        item = np.concatenate([item, unrated, np.full(len(blanks), -1)])
+        parts = [
+            patterns[self._by + self._cluster].iloc[item],
+            tally[[self._value]].iloc[np.append(label, spare)],
+            tally[self._rater].iloc[np.append(heads[column], spare)],
+        ]
+        data = pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
+        times = np.append(patterns["rows"].to_numpy(float), 0)[item]
+        return Rows(self._source.restore(data), pd.DataFrame({"item": item}), times)
+
+
+def _comparable(name: str, schema: nw.Schema) -> nw.Expr:
+    """A column in a form that every engine can compare with a literal, and take the most of."""
+    plain = schema[name].is_integer() or schema[name] in (nw.Float64, nw.String)
+    return nw.col(name) if plain else nw.col(name).cast(nw.String)

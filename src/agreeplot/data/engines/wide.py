@@ -1,0 +1,59 @@
+"""Count a lazy frame that has a row for each item or cell, in one scan."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+
+from agreeplot.arrays import Floats
+from agreeplot.data.engines.queries import MOST_EXAMPLES, Query, Renamed, is_null
+from agreeplot.data.frames import collect
+from agreeplot.data.keys import check_unique
+from agreeplot.data.numbers import MAX_COUNT
+
+
+def count_wide(
+    frame: Any,
+    raters: list[Hashable],
+    count: Hashable | None,
+    *,
+    by: list[Hashable],
+    item: list[Hashable],
+    cluster: list[Hashable],
+) -> tuple[pd.DataFrame, Floats]:
+    """The distinct rows, without their items, and how many times each occurs."""
+    counted = [] if count is None else [count]
+    source = Renamed.of(frame, [*raters, *counted, *by, *item, *cluster])
+    query, schema = source.query, source.query.collect_schema()
+    keys, totals = source.plain(*raters, *counted, *by, *cluster), {"rows": nw.len()}
+    if item:
+        query = _mark_repeats(query, source.plain(*item), source.plain(*by, *item))
+        totals["repeated"] = nw.col("repeated").any()
+    summed = [name for name in source.plain(*counted) if schema[name].is_numeric()]
+    for name in summed:
+        # Good counts are added up. Any other stays as it is, for the usual refusal.
+        number = nw.col(name).cast(nw.Float64)
+        good = number.is_between(0, MAX_COUNT).fill_null(False)
+        query = query.with_columns(
+            nw.when(~good).then(name).alias(name), good=good, total=nw.when(good).then(number)
+        )
+        keys, totals["total"] = [*keys, "good"], nw.col("total").sum()
+    rows = source.fetch(query.group_by(keys).agg(**totals), raters)
+
+    if item and rows["repeated"].any():
+        examples = query.filter("repeated").sort(source.plain(*by, *item), nulls_last=True)
+        check_unique(source.restore(collect(examples.head(MOST_EXAMPLES))), "item", item, by)
+    times = rows["rows"].to_numpy(float)
+    for name in summed:
+        good_rows = rows["good"].to_numpy(bool)
+        times = np.where(good_rows, rows["total"].to_numpy(float, na_value=0), times)
+        rows[name] = rows[name].astype(object).mask(good_rows, 1)
+    return source.restore(rows), times
+
+
+def _mark_repeats(query: Query, item: list[str], key: list[str]) -> Query:
+    schema = query.collect_schema()
+    unnamed = nw.all_horizontal(*(is_null(name, schema) for name in item), ignore_nulls=True)
+    return query.with_columns(repeated=(nw.len().over(key) > 1) & ~unnamed)

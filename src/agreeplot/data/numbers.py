@@ -1,0 +1,30 @@
+"""Numbers of items."""
+
+import numpy as np
+import pandas as pd
+
+from agreeplot.arrays import Bools, Floats, Ints
+from agreeplot.errors import AgreeplotError
+
+MAX_COUNT = 2.0**53  # Beyond this, floats skip whole numbers.
+
+
+def as_counts(values: pd.Series, where: str, optional: Bools | bool = False) -> Floats:
+    """The values as numbers of items. Those that are ``optional`` may be left empty."""
+    numbers = values
+    if not pd.api.types.is_numeric_dtype(values):
+        numbers = pd.to_numeric(values.astype(str), errors="coerce")
+    counts = numbers.to_numpy(dtype=float, na_value=np.nan)
+    counts = np.where(optional & np.isnan(counts), 0, counts)
+    bad = ~((counts >= 0) & (counts <= MAX_COUNT))
+    if bad.any():
+        raise AgreeplotError(
+            f"{where} holds {values[bad].iloc[:1].tolist()[0]!r}, which is not a count. "
+            f"Use numbers from 0 to {MAX_COUNT:.0e}, with 0 for an empty cell."
+        )
+    return counts
+
+
+def as_whole(counts: Floats) -> Floats | Ints:
+    """Counts as integers, unless any is fractional or too large."""
+    return counts.astype(np.intp) if np.all((counts % 1 == 0) & (counts < 2.0**63)) else counts

@@ -1,0 +1,70 @@
+"""Time each job beside its peer and its floor, in one run, and check that the answers agree.
+
+Name some jobs to run only those. A missed target is reported, and only a wrong answer is an error.
+"""
+
+import sys
+import time
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import jobs
+
+# What each job is held against, and the most that it may take as a share of that.
+TARGETS = {
+    "integer_pairs": ("peer", 1 / 10),
+    "string_pairs": ("floor", 1.5),
+    "strata": ("peer", 1 / 100),
+    "resamples": ("peer", 1 / 500),
+    "all_pairs": ("peer", 1 / 20),
+    "alpha": ("peer", 1 / 3),
+    "many_levels": ("peer", 1 / 5),
+    "long_ratings": ("peer", np.nan),
+    "figure_from_rows": ("peer", 2),
+    "twelve_panels": ("peer", 1.2),
+}
+SECONDS, MOST_RUNS = 4, 25
+
+
+def timed(run):
+    """The result, and the least time of as many runs as fit in a few seconds."""
+    times = []
+    while sum(times) < SECONDS and len(times) < MOST_RUNS:
+        start = time.perf_counter()
+        result = run()
+        times.append(time.perf_counter() - start)
+    return result, min(times)
+
+
+def peak_memory(run):
+    tracemalloc.start()
+    run()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
+
+
+def compare(name):
+    make = getattr(jobs, name)
+    job, (against, target) = make(), TARGETS[name]
+    ours, seconds = timed(job.ours)
+    row = {"job": name, "ours": seconds}
+    for other in ("peer", "floor"):
+        if run := getattr(job, other):
+            theirs, row[other] = timed(run)
+            np.testing.assert_allclose(jobs.answer(ours), jobs.answer(theirs), atol=job.tolerance)
+    peak = peak_memory(job.ours)
+    row |= {"ratio": seconds / row[against], "target": target}
+    row["memory"] = peak / job.frame.memory_usage(index=False).sum()
+    if make.__defaults__:
+        tenth = make(make.__defaults__[0] // 10).ours
+        row |= {"x10 time": seconds / timed(tenth)[1], "x10 memory": peak / peak_memory(tenth)}
+    return row | {"missed": "yes" if row["ratio"] > target else ""}
+
+
+if __name__ == "__main__":
+    table = pd.DataFrame(map(compare, sys.argv[1:] or TARGETS))
+    print("Seconds, and peak extra memory over the size of the columns")
+    print(table.to_string(index=False, float_format="{:.3g}".format, na_rep=""))
