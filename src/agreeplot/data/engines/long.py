@@ -13,7 +13,6 @@ import pandas as pd
 
 from agreeplot.arrays import Bools, Floats, Ints
 from agreeplot.data.engines.queries import (
-    MAX_PATTERNS,
     MOST_EXAMPLES,
     Query,
     Renamed,
@@ -23,6 +22,7 @@ from agreeplot.data.engines.queries import (
 from agreeplot.data.frames import collect
 from agreeplot.errors import AgreeplotError
 
+MAX_ROWS = 50_000_000
 MOST_COLUMNS = 300
 """With more raters than this, hardly two items are alike, and the ratings are fetched instead."""
 
@@ -133,10 +133,10 @@ class LongQuery:
         return rows.sort(self._key, nulls_last=True).head(MOST_EXAMPLES)
 
     def _every_row(self, n_rows: int) -> Rows:
-        if n_rows > MAX_PATTERNS:
+        if n_rows > MAX_ROWS:
             raise AgreeplotError(
                 f"With over {MOST_COLUMNS} {'raters' if self._rater else 'labels'}, every rating "
-                f"must be fetched, but {n_rows:,} are over the limit of {MAX_PATTERNS:,}. "
+                f"must be fetched, but {n_rows:,} are over the limit of {MAX_ROWS:,}. "
                 f"{'Leave out rater=' if self._rater else 'Round the ratings'}, or read a part."
             )
         return self._fetch_rows(self._query)

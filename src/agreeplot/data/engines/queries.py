@@ -10,7 +10,7 @@ from agreeplot.data.columns import MAX_DISTINCT, MAX_LEVELS, too_many_labels
 from agreeplot.data.frames import collect, wrap
 from agreeplot.errors import AgreeplotError, listing
 
-MAX_PATTERNS = 20_000_000
+MAX_PATTERNS = 5_000_000
 MOST_EXAMPLES = 10_000
 """Rows to fetch of a fault, for the message that names it."""
 
@@ -44,6 +44,7 @@ class Renamed(NamedTuple):
 
         The engine itself holds the rows back, so that this takes no second scan.
         """
+        counts = counts.head(MAX_PATTERNS + 1)
         schema, columns = counts.collect_schema(), self.plain(*ratings)
         limits = {
             name: MAX_DISTINCT if schema[name].is_numeric() else _SPELLINGS
@@ -63,7 +64,7 @@ class Renamed(NamedTuple):
             counts = counts.with_columns(is_past=is_past).filter(
                 nw.col("is_past") == nw.col("is_past").any()
             )
-        rows = collect(counts.head(MAX_PATTERNS + 1))
+        rows = collect(counts)
         for own, name in zip(ratings, columns, strict=True):
             if name in limits and rows[f"past_{name}"].any():
                 raise too_many_labels(
@@ -72,8 +73,8 @@ class Renamed(NamedTuple):
         if len(rows) > MAX_PATTERNS:
             raise AgreeplotError(
                 f"The columns {listing(self.restore(rows.head(0)).columns)} make over "
-                f"{MAX_PATTERNS:,} distinct rows, too many to fetch. Use fewer raters, strata or "
-                "clusters at a time."
+                f"{MAX_PATTERNS:,} distinct rows, too many to count in the engine. Read fewer "
+                "raters or strata at a time, or collect the frame first."
             )
         return rows
 
