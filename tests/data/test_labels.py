@@ -103,6 +103,13 @@ def test_case_variants_are_refused_with_both_spellings():
         pairs(["Yes", " Yes", "No"], ["yes", "Yes", "No"])
 
 
+@pytest.mark.parametrize("slip", ["low.", "\uff4c\uff4f\uff57"])
+def test_a_final_period_or_full_width_is_a_slip_like_case(slip):
+    with pytest.raises(ap.AgreeplotError, match=f"'low'.*{slip!r}.*levels="):
+        pairs([slip, "high"], "low high")
+    assert one(pairs([slip, "high"], "low high", levels=["low", "high"])).estimate == 1
+
+
 def test_case_variants_in_two_categoricals_are_refused():
     with pytest.raises(ap.AgreeplotError, match="only in case"):
         pairs(ordered("no yes", "no yes"), ordered("No Yes", "No Yes"))

@@ -56,8 +56,9 @@ def is_number(label: Label) -> bool:
 
 
 def fold(label: Label) -> str:
-    """The label without its letter case."""
-    return str(label).casefold()
+    """The label without what typing adds to a word: letter case, full width, a final period."""
+    text = unicodedata.normalize("NFKC", str(label)).casefold()
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
 
 
 def is_null_word(label: Label) -> bool:

@@ -149,9 +149,9 @@ def _undeclared_labels(tallies: Tallies, missing: Set[Label]) -> set[Label]:
 
 def _case_error(spellings: str) -> AgreeplotError:
     return AgreeplotError(
-        f"Labels differ only in case: {spellings}. List the levels in levels=, with one "
-        "spelling to merge them, or with each to keep them apart. To drop one, spell it in "
-        "missing= as it is in the data."
+        f"Labels differ only in case, width or a final period: {spellings}. List the levels in "
+        "levels=, with one spelling to merge them, or with each to keep them apart. To drop one, "
+        "spell it in missing= as it is in the data."
     )
 
 
