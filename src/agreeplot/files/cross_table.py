@@ -1,0 +1,140 @@
+"""A cross-table as people type it: labels along the top and down the side, and often totals."""
+
+import re
+from collections.abc import Set
+from warnings import warn
+
+import numpy as np
+import pandas as pd
+
+from agreeplot.arrays import Bools, Floats, Texts
+from agreeplot.errors import AgreeplotError, AgreeplotWarning, listing
+from agreeplot.files.grid import Grid
+from agreeplot.files.numbers import Mark, is_numeral, respell_numbers
+
+_TOTAL = re.compile(r"(.*\b(totals?|sum)\b.*|all|summe|gesamt|\u03a3|\u2211):?|", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:[.,][0-9]{3})+")
+_BLANK = ["", "-", "\u2013", "\u2014"]
+_LAYOUT = "Type a label above each column and before each row, or say which row is header=."
+
+
+def as_cross_table(grid: Grid, header: int | None, decimal: Mark | None) -> pd.DataFrame:
+    """The counts, indexed by their labels, without the totals that are beyond doubt."""
+    top = _find_labels(grid.cells) if header is None else grid.find_row(header)
+    used = (grid.cells[top:] != "").any(axis=0)
+    titles, cells = grid.cells[:top, used], grid.cells[top:, used]
+    decimal = decimal or _mark_of_counts(set(cells[1:, 1:].ravel()), grid.typed)
+    cells = respell_numbers(cells, decimal, grid.separator, grid.typed)
+    side = int(_is_side_title(cells))
+    if min(cells[:, side:].shape) < 3 or is_numeral(cells[0, side]):
+        raise AgreeplotError(f"The file holds no cross-table with labels on two sides. {_LAYOUT}")
+    labelled = cells[:, side:]
+    labelled = _without_notes(_without_notes(labelled, "row").T, "column").T
+    table = _without_totals(_without_totals(_as_counts(labelled), "row").T, "column").T
+    down, across = _names(titles, cells, side)
+    return table.fillna(0).rename_axis(index=down, columns=across)
+
+
+def _find_labels(cells: Texts) -> int:
+    """The first row that has two labels side by side, and spans half of the table."""
+    left, right = cells[:, 1:-1], cells[:, 2:]
+    labelled = ((left != "") & (right != "") & (left != right)).any(axis=1)
+    filled = (cells[:, 1:] != "").sum(axis=1)
+    return int(np.argmax(labelled & (2 * filled >= filled.max())))
+
+
+def _mark_of_counts(texts: set[str], typed: Set[str]) -> Mark | None:
+    """Among whole counts, 1.200 and 1,200 both have thousands, so the other mark is decimal."""
+    marked = {text for text in texts if is_numeral(text) and not text.isdigit()}
+    whole = any(map(str.isdigit, texts)) and all(map(_THOUSANDS.fullmatch, marked))
+    if not (marked and whole and marked.isdisjoint(typed)):
+        return None
+    return "." if "," in min(marked) else ","
+
+
+def _is_side_title(cells: Texts) -> bool:
+    """Whether the first column names the rows' variable, and leaves their labels to the next."""
+    return (
+        len({text for text in cells[1:, 0] if not _TOTAL.fullmatch(text)}) < 2 < len(cells[0]) - 1
+    )
+
+
+def _names(titles: Texts, cells: Texts, side: int) -> tuple[str, str]:
+    """The two variables' names, from the corner or else from beside and above the labels."""
+    down, _, across = cells[0, side].partition("\\")
+    beside = cells[1:, :side].ravel()
+    above = titles[-1:, side + 1 :].ravel()
+    return (
+        next(filter(None, [*beside, down.strip()]), "row"),
+        next(filter(None, [across.strip(), *above]), "column"),
+    )
+
+
+def _without_notes(cells: Texts, side: str) -> Texts:
+    """Leave out rows that hold no number, unless they are levels that nobody used."""
+    kept: Bools = np.array([any(map(is_numeral, row[1:])) for row in cells])
+    if not kept[1:].any():
+        raise AgreeplotError(f"The file holds no counts. {_LAYOUT}")
+    kept |= np.isin(cells[:, 0], cells[0, 1:]) & (cells[:, 0] != "")
+    kept[0] = True
+    if any(set(row[1:]) == set(cells[:, 0]) - {row[0]} for row in cells[~kept]):
+        raise AgreeplotError(f"The table's labels come after its counts. {_LAYOUT}")
+    if wordy := [row[0] for row in cells[~kept] if not np.isin(row[1:], _BLANK).all()]:
+        _warn(f"The table's {side} {listing(wordy)} holds no count, and is left out.")
+    return cells[kept]
+
+
+def _as_counts(cells: Texts) -> pd.DataFrame:
+    """The counts under their labels, with NaN for a blank."""
+    texts, rows, columns = cells[1:, 1:], cells[1:, 0], cells[0, 1:]
+    counts = np.reshape(pd.to_numeric(texts.ravel(), errors="coerce"), texts.shape)
+    if len(wrong := np.argwhere(~np.isfinite(counts) & ~np.isin(texts, _BLANK))):
+        i, j = wrong[0]
+        raise AgreeplotError(
+            f"The table holds {texts[i, j]!r} in row {rows[i]!r} and column {columns[j]!r}, which "
+            "is not a count. Give each cell one number."
+        )
+    return pd.DataFrame(counts, pd.Index(rows, dtype=object), pd.Index(columns, dtype=object))
+
+
+def _without_totals(table: pd.DataFrame, side: str) -> pd.DataFrame:
+    """Drop a row that is both named and summed like totals.
+
+    A row that is only one of these goes last, where the rules for ratings look for totals.
+    """
+    given = table.to_numpy(float)
+    counts = np.nan_to_num(given)
+    named = np.array([bool(_TOTAL.fullmatch(label)) for label in table.index])
+    above, others = counts.cumsum(axis=0) - counts, counts.sum(axis=0) - counts
+    if len(ends := 2 + np.flatnonzero((named & _mostly_equal(given, above))[2:])):
+        _check_end(table.iloc[ends[0] :], above[ends[0]], side)
+        table = table.iloc[: ends[0]]
+    elif len(table) > 2 and named[0] and _mostly_equal(given, others)[0]:
+        _check_end(table.iloc[:1], others[0], side)
+        table = table.iloc[1:]
+    else:
+        adds_up = np.isclose(counts, others).all(axis=1) & (len(table) > 2)
+        doubtful = adds_up | (named & (counts == counts.max(axis=0)).all(axis=1))
+        table = table.iloc[np.argsort(doubtful, kind="stable")]
+    if "" in table.index:
+        raise AgreeplotError(f"A {side} of the table has counts but no label. {_LAYOUT}")
+    return table
+
+
+def _mostly_equal(given: Floats, sums: Floats) -> Bools:
+    """Typed totals can have a slip in them, and often leave the grand total blank."""
+    telling = given > 0
+    return np.asarray(2 * (np.isclose(given, sums) & telling).sum(axis=1) > telling.sum(axis=1))
+
+
+def _check_end(end: pd.DataFrame, sums: Floats, side: str) -> None:
+    """Warn of totals that are wrong, which may show a mistyped count, and of rows after them."""
+    totals = end.iloc[0].to_numpy(float)
+    if len(wrong := end.columns[~np.isclose(totals, sums) & ~np.isnan(totals)]):
+        _warn(f"The {side} of totals, which is left out, does not add up at {listing(wrong)}.")
+    if len(end) > 1:
+        _warn(f"The table ends at its totals, so {side} {listing(end.index[1:])} is left out.")
+
+
+def _warn(message: str) -> None:
+    warn(message, AgreeplotWarning, stacklevel=6)

@@ -1,0 +1,97 @@
+"""Find a table's header among the titles above it, and name its columns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from agreeplot.arrays import Bools, Texts
+from agreeplot.errors import AgreeplotError, listing
+from agreeplot.files.grid import Grid
+from agreeplot.files.margins import data_rows
+from agreeplot.files.numbers import Mark, is_numeral, respell_numbers
+
+_TOP = 200
+"""The number of rows that show what a file's data looks like."""
+
+
+def find_columns(
+    grid: Grid, header: int | None, names: Sequence[str] | None, decimal: Mark | None
+) -> tuple[list[str], Texts]:
+    """The columns' names, and the rows of data."""
+    if names is None:
+        top = _find_header(grid.cells[:_TOP]) if header is None else grid.find_row(header)
+        found = _read_header(grid, top)
+        first = top + 1
+    else:
+        found, first = _check_names(grid, names), 0
+    cells = data_rows(grid.cells[first:], grid.rows[first:], found)
+    if not len(cells):
+        raise AgreeplotError(
+            f"The file has no rows below its header, {listing(found)}. Check the export."
+        )
+    # A column that only a title reaches is no part of the table.
+    used = (found != "") | (cells != "").any(axis=0)
+    named = [name or f"column_{number}" for name, number in zip(found, grid.columns, strict=True)]
+    body = respell_numbers(cells[:, used], decimal, grid.separator, grid.typed)
+    return [name for name, keep in zip(named, used, strict=True) if keep], body
+
+
+def _find_header(cells: Texts) -> int:
+    """The first row that spans the table, unless a fuller row of names comes after it."""
+    filled = (cells != "").sum(axis=1)
+    # The first column often has no name, as when it is a frame's index.
+    spans = [len(set(row) - {""}) + (row[0] == "") for row in cells]
+    top = int(np.argmax((2 * filled > filled.max()) & (filled >= min(2, filled.max()))))
+    for index in range(top + 1, len(cells) - 1):
+        if spans[index] > max(spans[top:index]) and _are_names(cells[index], cells[index + 1 :]):
+            top = index
+    # A few names above wider rows are a header at fault, which must not pass for a title.
+    while top and filled[top - 1] > 1 and _are_data(cells[top], cells[top + 1 :]):
+        if not _are_names(cells[top - 1], cells[top:]):
+            break
+        top -= 1
+    return top
+
+
+def _are_names(row: Texts, below: Texts) -> bool:
+    return not any(map(is_numeral, row)) and not _recurs(row, below).any()
+
+
+def _are_data(row: Texts, below: Texts) -> bool:
+    words = np.array([text != "" and not is_numeral(text) for text in row])
+    others = below[(below != row).any(axis=1)]  # Joined files repeat their header.
+    return not words.any() or bool(np.any(words & _recurs(row, others)))
+
+
+def _recurs(row: Texts, others: Texts) -> Bools:
+    """Whether each of a row's cells is found elsewhere in its column."""
+    return np.asarray(((others == row) & (row != "")).any(axis=0))
+
+
+def _read_header(grid: Grid, top: int) -> Texts:
+    if grid.separator is not None:
+        _refuse_overflow(grid, top)
+    names: Texts = grid.cells[top]
+    return names
+
+
+def _check_names(grid: Grid, names: Sequence[str]) -> Texts:
+    width = grid.columns[-1]
+    if not width <= len(names) <= grid.lengths.max():
+        raise AgreeplotError(
+            f"names= lists {len(names)} columns, but the file has {width}. Name each, in order."
+        )
+    return np.array(list(map(str, names)), object)[grid.columns - 1]
+
+
+def _refuse_overflow(grid: Grid, top: int) -> None:
+    """A separator inside a cell moves the row's later cells under the wrong names."""
+    beyond = (grid.cells[top:, grid.columns > grid.lengths[top]] != "").any(axis=1)
+    if beyond.any():
+        row = top + int(np.argmax(beyond))
+        raise AgreeplotError(
+            f"Row {grid.rows[row]:,} has {grid.lengths[row]} cells, but the header in row "
+            f"{grid.rows[top]:,} has {grid.lengths[top]}. Put quotes around any cell that holds "
+            f"{grid.separator!r}, and name every column. If the file is laid out otherwise, give "
+            "header= or separator=."
+        )

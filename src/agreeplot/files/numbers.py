@@ -1,0 +1,101 @@
+"""Numbers as other locales write them, respelt with a decimal point and no grouping."""
+
+import re
+from collections.abc import Set
+from decimal import Decimal
+from typing import Literal
+from warnings import warn
+
+import numpy as np
+
+from agreeplot.arrays import Texts
+from agreeplot.errors import AgreeplotWarning
+
+Mark = Literal[".", ","]
+
+_GAPS = "'\u2019\u00a0\u202f"
+_SIGNS = {0x2212: "-"} | {0xFEE0 + ord(char): char for char in "0123456789.,+-"}
+"""The true minus, and the full-width characters that East Asian keyboards type."""
+
+_NUMERIC = re.compile(rf"[0-9.,eE{_GAPS}{''.join(map(chr, _SIGNS))}+-]+")
+_LIST = re.compile(r"[0-9]+(,[0-9]+){2,}")
+# With its sign, as programs write it. "1E5" may be a code.
+_EXPONENT = re.compile(r"-?[0-9](\.[0-9]+)?[eE][-+][0-9]{1,2}")
+
+
+def _written_with(mark: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}([{grouping}{_GAPS}][0-9]{{3}})+"
+    return re.compile(rf"[-+]?({whole})([{mark}][0-9]+)?([eE][-+]?[0-9]+)?")
+
+
+_NUMBER = {".": _written_with(".", ","), ",": _written_with(",", ".")}
+_PLAIN = {".": str.maketrans("", "", f",{_GAPS}"), ",": str.maketrans(",", ".", f".{_GAPS}")}
+
+
+def is_numeral(text: str) -> bool:
+    """Whether the text is a number with either decimal mark."""
+    return any(pattern.fullmatch(text.translate(_SIGNS)) for pattern in _NUMBER.values())
+
+
+def respell_numbers(
+    cells: Texts, decimal: Mark | None, separator: str | None, typed: Set[str]
+) -> Texts:
+    """The cells, with each number spelt one way. Those in ``typed`` already are.
+
+    A spelling changes in every column or in none, so that raters who agree still do.
+
+    >>> respell_numbers(np.array([["2,50", "1.200", "a,b"]], object), None, ";", set()).tolist()
+    [['2.50', '1200', 'a,b']]
+    """
+    texts: list[str] = cells.ravel().tolist()
+    unplain = (text for text in set(texts) - typed if not (text.isascii() and text.isdigit()))
+    narrow = {text: text.translate(_SIGNS) for text in unplain if _NUMERIC.fullmatch(text)}
+    marks = _find_marks(set(narrow.values()), decimal, separator, cells)
+    plain = {old: _plain(text, marks[text]) for old, text in narrow.items() if text in marks}
+    if all(old == new for old, new in plain.items()):
+        return cells
+    return np.array([plain.get(text, text) for text in texts], object).reshape(cells.shape)
+
+
+def _plain(text: str, mark: Mark) -> str:
+    text = text.translate(_PLAIN[mark])
+    return f"{Decimal(text).normalize():f}" if _EXPONENT.fullmatch(text) else text
+
+
+def _find_marks(
+    texts: set[str], decimal: Mark | None, separator: str | None, cells: Texts
+) -> dict[str, Mark]:
+    """The decimal mark of each text that is a number. One that stays in doubt has none."""
+    points, commas = ({text for text in texts if _NUMBER[mark].fullmatch(text)} for mark in ".,")
+    if decimal is None and any(map(_LIST.fullmatch, texts - points)):
+        commas &= points  # Beside "1,2,3", the label "1,2" is a list.
+    either = {text for text in points & commas if "." in text or "," in text}
+    mark = decimal or _usual_mark(points - commas, commas - points, separator)
+    if mark is None and either and separator in (";", None):
+        mark = _likely_mark(either, separator, cells)
+    marks: dict[str, Mark] = {} if decimal == "." else dict.fromkeys(commas - either, ",")
+    marks |= dict.fromkeys(points - either, ".")
+    return marks if mark is None else marks | dict.fromkeys(either, mark)
+
+
+def _usual_mark(points: set[str], commas: set[str], separator: str | None) -> Mark | None:
+    """The mark that all unambiguous numbers use, which decides those such as 1,234."""
+    if points and not commas:
+        return "."
+    return "," if commas and not points and separator != "," else None
+
+
+def _likely_mark(either: set[str], separator: str | None, cells: Texts) -> Mark | None:
+    """Semicolons, and numbers stored as text, come with either mark and so prove little."""
+    example = min(either)
+    if "," in example and separator is None:
+        return None
+    columns = map(set, cells.T)
+    if any(either & texts and any(map(str.isdigit, texts)) for texts in columns):
+        warn(
+            f"{example!r} may have decimals or thousands, and is read with decimals. Say which "
+            "mark is the decimal one in decimal=.",
+            AgreeplotWarning,
+            stacklevel=6,
+        )
+    return "," if "," in example else "."

@@ -1,0 +1,137 @@
+"""``read``: tell a file's format, and take it through the steps that it needs."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+import pandas as pd
+
+from agreeplot.errors import AgreeplotError
+from agreeplot.files import parquet, records, text, workbook
+from agreeplot.files.columns import as_frame
+from agreeplot.files.cross_table import as_cross_table
+from agreeplot.files.layout import find_columns
+from agreeplot.files.numbers import Mark, respell_numbers
+
+MAX_BYTES = 2 * 10**9
+
+Source = str | os.PathLike[str] | BinaryIO
+
+
+def read(
+    path: Source,
+    *,
+    sheet: str | int | None = None,
+    table: bool = False,
+    header: int | None = None,
+    names: Sequence[str] | None = None,
+    separator: str | None = None,
+    decimal: Mark | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """Read CSV, TSV, Excel, OpenDocument, Parquet, JSON or JSON Lines, keeping labels as written.
+
+    A column is numeric only if that loses nothing, so "007", "NA" and "TRUE" stay text. Titles
+    and empty rows are skipped. Any other row that is left out, such as totals, gets a warning.
+
+    Parameters
+    ----------
+    path
+        A file's path, or a file that is open for reading bytes.
+    sheet
+        A workbook's sheet, by name or by number from 1. The default is the first with a table.
+    table
+        Whether the file is a cross-table, with labels along its top and down its side. The result
+        is then indexed by label, for ``Ratings.from_table`` or ``Crosstab.from_table``.
+    header
+        The row that holds the columns' names, counted from 1 as a spreadsheet does.
+    names
+        The columns' names, for a file that has no header.
+    separator, decimal, encoding
+        The character between cells, the decimal mark and the text encoding. Each is detected
+        unless it is given.
+
+    Examples
+    --------
+    >>> from io import BytesIO
+    >>> read(BytesIO(b"Round 4\\n\\nlab;result\\n007;2,5\\nNA;3"))
+       lab  result
+    0  007     2.5
+    1   NA     3.0
+    """
+    _check(table, header, names, decimal)
+    content, suffix = _load(path)
+    layout = {"table": table or None, "header": header, "names": names}
+    if parquet.is_parquet(content):
+        dialect = {"separator": separator, "decimal": decimal, "encoding": encoding}
+        _refuse("Parquet", sheet=sheet, **layout, **dialect)
+        return parquet.read_parquet(content)
+    if workbook.is_workbook(content):
+        _refuse("a workbook", separator=separator, encoding=encoding)
+        grid = workbook.read_sheet(content, sheet)
+    else:
+        _refuse("text", sheet=sheet)
+        decoded = text.decode(content, encoding)
+        if records.is_json(decoded, suffix):
+            _refuse("JSON", separator=separator, **layout)
+            keys, cells, typed = records.read_records(decoded)
+            return as_frame(keys, respell_numbers(cells, decimal, None, typed))
+        grid = text.split(decoded, separator)
+    if table:
+        return as_cross_table(grid, header, decimal)
+    return as_frame(*find_columns(grid, header, names, decimal))
+
+
+def _check(table: bool, header: object, names: object, decimal: object) -> None:
+    if decimal not in (None, ".", ","):
+        raise AgreeplotError(f"decimal={decimal!r} is no decimal mark. Give '.' or ','.")
+    if header is not None and not (isinstance(header, int) and header >= 1):
+        raise AgreeplotError(
+            f"header={header!r} is no row. Count from 1, or give names= if there is no header."
+        )
+    if isinstance(names, str):
+        raise AgreeplotError(f"names={names!r} is one piece of text. List a name for each column.")
+    if names is not None and (table or header):
+        other = "table=" if table else "header="
+        raise AgreeplotError(f"names= is for a file with no header, and {other} is not. Keep one.")
+
+
+def _refuse(kind: str, **options: object) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise AgreeplotError(f"The file is {kind}, so {name}= does not apply. Leave it out.")
+
+
+def _load(source: Source) -> tuple[bytes, str]:
+    """The file's content, and its suffix if it has one."""
+    if not isinstance(source, str | os.PathLike):
+        return _read_bytes(source), ""
+    path = Path(source).expanduser()
+    try:
+        _limit(path.stat().st_size)
+        with path.open("rb") as stream:
+            return _read_bytes(stream), path.suffix.lower()
+    except OSError as error:
+        raise AgreeplotError(
+            f"Cannot read {str(path)!r}: {error.strerror}. Check the path."
+        ) from error
+
+
+def _read_bytes(stream: BinaryIO) -> bytes:
+    if not hasattr(stream, "read") or not isinstance(stream.read(0), bytes):
+        raise AgreeplotError(
+            f"Expected a path or a file opened with 'rb', but got {type(stream).__name__}."
+        )
+    parts, size = [], 0
+    while part := stream.read(2**24):
+        parts.append(part)
+        _limit(size := size + len(part))
+    return b"".join(parts)
+
+
+def _limit(size: int) -> None:
+    if size > MAX_BYTES:
+        raise AgreeplotError(
+            f"The file is over the limit of {MAX_BYTES:,} bytes. Save only the columns you need."
+        )

@@ -1,0 +1,123 @@
+"""Labels stay as written, while counts and results still serve as numbers."""
+
+import csv
+import io
+import json
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
+from plotnine import aes, facet_wrap, ggplot
+
+import agreeplot as ap
+from figures import panel_text, render
+from saved import read_text, workbook
+
+
+def column(texts, separator=";", **options):
+    lines = [f'{index}{separator}"{text}"' for index, text in enumerate(texts)]
+    return read_text("\n".join([f"id{separator}x", *lines]), **options)["x"].tolist()
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["01", "1", "2"],
+        ["NA", "None", "null", "1"],
+        ["TRUE", "FALSE"],
+        ["True", "False"],
+        ["250.10", "250.1"],
+        ["1E5", "+1", "-0.0e0"],
+        ["9007199254740993", "9007199254740992"],
+        ["0.12345678901234561", "0.12345678901234562"],
+        ["1,2", "1,2,3"],
+        ["31.01.2024", "1.2.3", "2024-01-31"],
+    ],
+)
+def test_labels_stay_as_written(texts):
+    assert column(texts) == texts
+
+
+@pytest.mark.parametrize(
+    ("texts", "separator", "numbers"),
+    [
+        (["1", "1.0", "\u22122"], ",", [1, 1, -2]),
+        (["2,5", "3"], ";", [2.5, 3]),
+        (["2,5", "3"], ",", [2.5, 3]),
+        (["2,5", "1.200", "1.234,5", "1,125"], ";", [2.5, 1200, 1234.5, 1.125]),
+        (["2.5", "1,200", "1,234.5", "1.125"], ";", [2.5, 1200, 1234.5, 1.125]),
+        (["1,125", "2,375"], ";", [1.125, 2.375]),
+        (["1.125", "2.375"], ";", [1.125, 2.375]),
+        (["1.125", "2,5"], ",", [1.125, 2.5]),
+        (["1\u00a0234,5", "1'200"], ";", [1234.5, 1200]),
+    ],
+)
+def test_numbers(texts, separator, numbers):
+    assert column(texts, separator) == numbers
+
+
+def test_a_comma_that_could_be_either_mark_is_never_guessed():
+    assert column(["1,200", "3"], ",") == ["1,200", "3"]
+    assert column(["1,200", "3"], ",", decimal=".") == [1200, 3]
+    assert column(["1,125", "3"], ",", decimal=",") == [1.125, 3]
+    with pytest.warns(ap.AgreeplotWarning, match="decimal="):
+        assert column(["1.125", "3"]) == [1.125, 3]
+
+
+def test_raters_with_decimal_commas_agree_though_one_column_holds_text():
+    frame = read_text("a;b\n1,5;1,5\n2,5;2,5\n2;?")
+    result = ap.measure(ap.Ratings.from_wide(frame, ["a", "b"], missing="?"), "percent_agreement")
+    assert result[["estimate", "n", "dropped"]].to_numpy().tolist() == [[1, 2, 1]]
+
+
+@pytest.mark.parametrize(
+    "keys", [[1, 2, 10], ["01", "2", "10"], ["site 1", "site 2", "site 10"], ["1", "2", "10", "X"]]
+)
+def test_strata_come_in_counting_order(keys):
+    frame = read_text("site,a,b\n" + "".join(f"{key},x,y\n{key},x,x\n" for key in keys[::-1]))
+    result = ap.measure(ap.Ratings.from_wide(frame, ["a", "b"], by="site"), "kappa")
+    assert result["site"].tolist() == keys
+
+
+def test_counting_order_is_not_taken_for_a_scale():
+    ratings = ap.Ratings.from_wide(read_text("a,b\nG1,G2\nG2,G10\nG10,G10"), ["a", "b"])
+    with pytest.raises(ap.AgreeplotError, match="needs the order"):
+        ap.measure(ratings, "kappa:linear")
+
+
+def test_youden_reads_decimal_commas_and_keeps_laboratory_codes():
+    clean = pd.DataFrame({"lab": ["007", "07", "7", "8"], "a": [9.1, 10, 10.5, 9.75]})
+    clean["b"] = [9.3, 10.2, 10.1, 9.9]
+    frame = read_text(clean.to_csv(sep=";", decimal=",", float_format="%.2f", index=False))
+    found, expected = (ap.youden(each, "a", "b", lab="lab") for each in (frame, clean))
+    assert found["lab"].tolist() == ["007", "07", "7", "8"]
+    assert_frame_equal(found.iloc[:, 1:], expected.iloc[:, 1:])
+
+
+def test_a_plot_takes_the_frame_as_it_is():
+    frame = read_text("site;a;b;n\n10;1;1;8,50\n10;2;2;1,50\n2;1;2;3\n2;1;1;4\n2;;1;0\n;1;1;2")
+    plot = ggplot(frame, aes("a", "b", weight="n")) + ap.geom_agreement() + ap.geom_measure("b")
+    texts = [panel_text(ax) for ax in render(plot + facet_wrap("site")).axes]
+    assert [text.splitlines()[-1].split(",")[0] for text in texts] == ["n = 7", "n = 10", "n = 2"]
+
+
+LABELS = st.sampled_from(
+    ["low", "very high", "01", "NA", "TRUE", "a,b", "a;b", 'say "no"', "two\nlines", "=A1", "é", 7]
+)
+ROWS = st.lists(st.tuples(LABELS, LABELS, st.integers(0, 10**6)), min_size=1, max_size=12)
+
+
+@given(ROWS, st.sampled_from(",;\t"), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
+def test_every_format_gives_the_same_frame(rows, separator, encoding):
+    names = ["item", "first", "second", "count"]
+    rows = [(f"p{index}", *row) for index, row in enumerate(rows)]
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([names, *rows])
+    frame = ap.read(io.BytesIO(text.getvalue().encode(encoding)))
+    assert frame.astype(str).to_numpy().tolist() == [list(map(str, row)) for row in rows]
+    records = [dict(zip(names, row, strict=True)) for row in rows]
+    assert_frame_equal(read_text(json.dumps(records)), frame)
+    assert_frame_equal(read_text("\n".join(map(json.dumps, records))), frame)
+    assert_frame_equal(ap.read(workbook(data=[names, *rows])), frame)
