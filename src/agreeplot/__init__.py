@@ -3,24 +3,25 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from agreeplot import datasets
-from agreeplot.data import Crosstab, Ratings
 from agreeplot.errors import AgreeplotError, AgreeplotWarning
-from agreeplot.host import find_layer, plugins
-from agreeplot.inference import (
-    bias,
-    by_category,
-    compare,
-    disagreements,
-    independence,
-    measure,
-    pairwise,
-    pool,
-)
-from agreeplot.plugin import Measure
 
 if TYPE_CHECKING:
+    from agreeplot import datasets
+    from agreeplot.data import Crosstab, Ratings
+    from agreeplot.files import read
+    from agreeplot.host import plugins
+    from agreeplot.inference import (
+        bias,
+        by_category,
+        compare,
+        disagreements,
+        independence,
+        measure,
+        pairwise,
+        pool,
+    )
     from agreeplot.layers import geom_forest, geom_measure, stat_forest, stat_measure
+    from agreeplot.plugin import Measure
     from agreeplot_agreement.layers import geom_agreement, stat_agreement
     from agreeplot_association.layers import geom_association, stat_association
     from agreeplot_fourfold.layers import geom_fourfold, stat_fourfold
@@ -53,6 +54,7 @@ __all__ = [
     "pairwise",
     "plugins",
     "pool",
+    "read",
     "stat_agreement",
     "stat_association",
     "stat_forest",
@@ -64,15 +66,28 @@ __all__ = [
     "youden",
 ]
 
+# Names load on first use: computing a measure never waits for plotnine, nor --help for pandas.
+_MODULES = {
+    "agreeplot.data": "Crosstab Ratings",
+    "agreeplot.files": "read",
+    "agreeplot.host": "plugins",
+    "agreeplot.inference": (
+        "bias by_category compare disagreements independence measure pairwise pool"
+    ),
+    "agreeplot.layers": "geom_forest geom_measure stat_forest stat_measure",
+    "agreeplot.plugin": "Measure",
+    "agreeplot_youden.table": "youden",
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
+
 
 def _load(name: str) -> Any:
-    # Layers load on first use, so that computing a measure never waits for plotnine.
-    if name in ("geom_forest", "geom_measure", "stat_forest", "stat_measure"):
-        return getattr(import_module("agreeplot.layers"), name)
-    if name == "youden":
-        return import_module("agreeplot_youden.table").youden
+    if name in ("datasets", "plugin"):
+        return import_module(f"agreeplot.{name}")
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
     if name.startswith(("geom_", "stat_")):
-        return find_layer(name)
+        return import_module("agreeplot.host").find_layer(name)
     raise AttributeError(f"module 'agreeplot' has no attribute {name!r}")
 
 
