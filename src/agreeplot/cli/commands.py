@@ -1,0 +1,229 @@
+"""The commands. Each docstring is its command's help."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from inspect import cleandoc
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import agreeplot as ap
+from agreeplot.cli import options
+from agreeplot.cli.options import Declaration
+
+if TYPE_CHECKING:
+    from agreeplot.cli.job import Job
+
+Work = Callable[["Job"], None]
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="agreeplot", message="%(prog)s %(version)s")
+def main() -> None:
+    """Show and measure agreement between raters, from a file of ratings.
+
+    FILE is CSV, TSV, Excel, OpenDocument, Parquet, JSON or JSON Lines, or - for standard input.
+    You name its shape, which is never guessed:
+
+    \b
+      --raters a,b                     a row for each item, a column for each rater
+      --x b --y a                      the same, for two raters or two variables
+      --item i --rater r --rating x    a row for each rating
+      --votes no,yes                   a row for each item, a column for each category
+      --table                          a typed cross-table
+
+    \b
+    Examples:
+      agreeplot measure reads.xlsx --raters first,second --by site --measure kappa
+      agreeplot plot agreement reads.csv --x first --y second --measure b -o chart.pdf
+      agreeplot youden round.csv --x a --y b --lab lab --by analyte -o round.png
+    """
+
+
+def command(*groups: list[Declaration]) -> Callable[[Work], Work]:
+    def register(work: Work) -> Work:
+        def start(**given: Any) -> None:
+            from agreeplot.cli.job import run
+
+            run(work, given)
+
+        params = [declare() for group in groups for declare in group]
+        name, help = work.__name__.replace("_", "-"), cleandoc(work.__doc__ or "")
+        main.add_command(click.Command(name, callback=start, params=params, help=help))
+        return work
+
+    return register
+
+
+def table_command(*groups: list[Declaration]) -> Callable[[Work], Work]:
+    return command(options.FILE, options.SHAPE, *groups, options.TABLE_OUTPUT, options.READING)
+
+
+@table_command(options.TWO_WAY, options.INFERENCE)
+def measure(job: Job) -> None:
+    """Estimate agreement, with confidence intervals.
+
+    The default measures, kappa and b, are for two raters. For more, ask for alpha, fleiss_kappa
+    or gwet_ac.
+
+    \b
+    Examples:
+      agreeplot measure reads.xlsx --raters first,second --levels low,mid,high --weights linear
+      agreeplot measure labels.jsonl --item id --rater coder --rating label --measure alpha
+      agreeplot measure table.csv --table --format json
+    """
+    job.show(ap.measure(job.counts(), **job.inference()))
+
+
+@table_command(options.TWO_WAY, options.INFERENCE, options.POOLING)
+def pool(job: Job) -> None:
+    """Pool strata, and test whether they are equal.
+
+    \b
+    Example:
+      agreeplot pool reads.csv --raters first,second --by site --measure kappa
+    """
+    job.show(ap.pool(job.counts(), **job.inference(), **job.given.take("method")))
+
+
+@table_command(
+    [options.option("--reference", "RATER", "Pair only this rater with each other one.")],
+    options.INFERENCE,
+)
+def pairwise(job: Job) -> None:
+    """Estimate agreement for each pair of raters.
+
+    \b
+    Example:
+      agreeplot pairwise judges.csv --raters human,j1,j2 --measure kappa:quadratic
+    """
+    ratings = job.ratings()
+    job.show(ap.pairwise(ratings, reference=job.reference(ratings), **job.inference()))
+
+
+@table_command(options.INFERENCE)
+def by_category(job: Job) -> None:
+    """Estimate agreement on each category against the rest.
+
+    \b
+    Example:
+      agreeplot by-category reads.csv --raters first,second
+    """
+    job.show(ap.by_category(job.ratings(), **job.inference()))
+
+
+@table_command(
+    [options.option("--reference", "RATER", "The rater to agree with.", required=True)],
+    options.INFERENCE,
+)
+def compare(job: Job) -> None:
+    """Test which rater agrees better with a reference.
+
+    \b
+    Example:
+      agreeplot compare judges.parquet --raters human,j1,j2 --reference human --cluster prompt
+    """
+    ratings = job.ratings()
+    job.show(ap.compare(ratings, reference=job.reference(ratings), **job.inference()))
+
+
+@table_command()
+def bias(job: Job) -> None:
+    """Test whether two raters use the scale alike.
+
+    \b
+    Example:
+      agreeplot bias reads.csv --raters first,second --levels low,mid,high
+    """
+    job.show(ap.bias(job.ratings()))
+
+
+@table_command(options.TWO_WAY)
+def independence(job: Job) -> None:
+    """Test whether two variables are unrelated.
+
+    \b
+    Example:
+      agreeplot independence people.csv --x hair --y eye --count n
+    """
+    job.show(ap.independence(job.counts(one_scale=False)))
+
+
+@table_command(options.WEIGHTS)
+def disagreements(job: Job) -> None:
+    """List the items that were not rated alike, worst first.
+
+    Without --item, an item is named by its place among the rows of data, from 1.
+
+    \b
+    Example:
+      agreeplot disagreements labels.jsonl --item id --rater coder --rating label -o review.csv
+    """
+    job.show(ap.disagreements(job.ratings(), **job.given.take("weights")))
+
+
+@command(
+    options.FILE,
+    options.ROUND,
+    options.FORMAT,
+    [options.option("-o --output", "FILE", "Save the plot (.png, .svg, .pdf), or else the table.")],
+    options.FIGURE,
+    options.READING,
+)
+def youden(job: Job) -> None:
+    """Give laboratories their verdicts, and draw the Youden plot.
+
+    \b
+    Example:
+      agreeplot youden round.csv --x a --y b --lab lab --by analyte -o round.png
+    """
+    shared = ("coverage", "similar", "exclude_outliers")
+    frame, roles = job.measurements()
+    verdicts = ap.youden(frame, **roles, **job.given.take(*shared))
+    if job.figure_path:
+        from agreeplot.cli import figures
+
+        job.save(figures.of_measurements(ap.geom_youden, frame, roles, job.given, shared))
+    job.show(verdicts)
+
+
+@command(
+    [options.argument("display"), *options.FILE],
+    [options.option("-o --output", "FILE", "The figure: .png, .svg or .pdf.", required=True)],
+    options.SHAPE,
+    options.TWO_WAY,
+    options.LAB,
+    [options.option("--reference", "RATER", "Of many raters, the one to draw each other against.")],
+    options.INFERENCE,
+    options.POOLING,
+    options.FIGURE,
+    options.READING,
+)
+def plot(job: Job) -> None:
+    """Draw a display, with a panel for each stratum.
+
+    DISPLAY is agreement, sieve, association, mosaic, fourfold, youden, forest, or one that a
+    plugin adds. Each --measure is printed in the panels. Three or more raters get a panel for
+    each pair.
+
+    \b
+    Examples:
+      agreeplot plot agreement reads.csv --x first --y second --count n --measure kappa -o a.pdf
+      agreeplot plot mosaic people.csv --x hair --y eye --set counts=true -o mosaic.svg
+      agreeplot plot forest reads.csv --raters first,second --by site -o forest.png
+    """
+    from agreeplot.cli import figures
+
+    job.save(figures.of_display(job))
+
+
+@command(options.TABLE_OUTPUT)
+def plugins(job: Job) -> None:
+    """List the installed measures and displays.
+
+    \b
+    Example:
+      agreeplot plugins --format csv
+    """
+    job.show(ap.plugins())

@@ -1,0 +1,100 @@
+"""From the options that name a file's shape to ``Ratings`` or a ``Crosstab``."""
+
+from typing import Any
+
+import narwhals as nw
+
+from agreeplot.cli import source
+from agreeplot.cli.given import Given
+from agreeplot.data import Crosstab, Ratings
+from agreeplot.errors import AgreeplotError, suggestion
+
+_KEYS = ("by", "item", "cluster")
+_OWN_LEVELS = ("row_levels", "column_levels")
+_ALL = ("raters", "x", "y", "rating", "rater", "votes", "table", "count", *_KEYS, *_OWN_LEVELS)
+
+
+def read_counts(given: Given, *, one_scale: bool) -> Ratings | Crosstab:
+    """Without ``one_scale``, a table or two axes have categories of their own."""
+    own_scales = not one_scale and "levels" not in given
+    if "table" in given:
+        return _table(given, own_scales)
+    if "rating" in given or "rater" in given:
+        return _long(given)
+    if "votes" in given:
+        frame, roles = _open(given, "votes", *_KEYS)
+        return Ratings.from_votes(frame, roles.pop("votes"), **roles, **_scale(given))
+    if "raters" in given:
+        frame, roles = _open(given, "raters", "count", *_KEYS)
+        return Ratings.from_wide(frame, **roles, **_scale(given))
+    if "x" in given and "y" in given:
+        return _axes(given, own_scales)
+    raise AgreeplotError(
+        "Name the file's shape: raters= or both x= and y= for a column per rater; item=, rater= "
+        "and rating= for a row per rating; votes= for a column per category; or table=."
+    )
+
+
+def _open(given: Given, *names: str) -> tuple[Any, dict[str, Any]]:
+    """The frame and its columns by role. The first of ``names`` is what names the shape."""
+    roles = given.take(*names)
+    given.refuse_unused(f"with {names[0]}=", _ALL)
+    return source.open_columns(given, roles)
+
+
+def _scale(given: Given) -> dict[str, Any]:
+    return given.take("levels", "missing")
+
+
+def _own_levels(given: Given, own_scales: bool) -> dict[str, Any]:
+    if not own_scales:
+        given.refuse_unused("on raters who share one scale, which is set by levels=", _OWN_LEVELS)
+    return given.take(*_OWN_LEVELS)
+
+
+def _table(given: Given, own_scales: bool) -> Ratings | Crosstab:
+    levels = _own_levels(given, own_scales)
+    given.pop("table")
+    given.refuse_unused("with table=", _ALL)
+    if given.peek("levels") == "free":
+        raise AgreeplotError("A table has no strata to set free. List its scale in levels=.")
+    kind = Crosstab if own_scales else Ratings
+    return kind.from_table(source.read_file(given), **levels, **_scale(given))
+
+
+def _axes(given: Given, own_scales: bool) -> Ratings | Crosstab:
+    levels = _own_levels(given, own_scales)
+    frame, roles = _open(given, "x", "y", "count", *(("by", "cluster") if own_scales else _KEYS))
+    row, column = roles.pop("y"), roles.pop("x")
+    if row == column:
+        raise AgreeplotError(f"x= and y= both name {row!r}. Give two columns.")
+    if own_scales:
+        return Crosstab.from_frame(frame, row, column, **roles, **levels, **_scale(given))
+    return Ratings.from_wide(frame, [row, column], **roles, **_scale(given))
+
+
+def _long(given: Given) -> Ratings:
+    if not ("rating" in given and "item" in given):
+        raise AgreeplotError(
+            "A row per rating needs both item= and rating=. For a column per rater, give raters=."
+        )
+    chosen = given.pop("raters") if "rater" in given else None
+    frame, roles = _open(given, "rating", "rater", *_KEYS)
+    if chosen:
+        frame = _keep_raters(frame, roles["rater"], chosen)
+    return Ratings.from_long(frame, **roles, **_scale(given))
+
+
+def _keep_raters(native: Any, column: str, chosen: list[str]) -> Any:
+    """The rows of some raters, who are then taken in the order given."""
+    frame = nw.from_native(native).lazy().filter(~nw.col(column).is_null())
+    frame = frame.with_columns(nw.col(column).cast(nw.String))
+    known = sorted(frame.select(column).unique().collect()[column].to_list())
+    kept = [source.match(name, known) for name in chosen]
+    if None in kept:
+        name = chosen[kept.index(None)]
+        raise AgreeplotError(f"Column {column!r} has no rater {name!r}. {suggestion(name, known)}")
+    if len(set(kept)) < max(len(kept), 2):
+        raise AgreeplotError("raters= needs two or more raters, each named once.")
+    rows = frame.filter(nw.col(column).is_in(kept))
+    return rows.with_columns(nw.col(column).cast(nw.Enum(kept))).to_native()

@@ -1,0 +1,177 @@
+"""Each command gives the numbers of its function."""
+
+import io
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+from pytest import approx
+
+import agreeplot as ap
+from saved import REAL, results, run
+
+SCLEROSIS = (
+    "sclerosis.csv --raters winnipeg,new_orleans --count count --by patients "
+    "--levels Certain,Probable,Possible,Doubtful"
+)
+WIDE = "judges.parquet --raters human,j1,j2"
+LONG = "labels.jsonl --item id --rater coder --rating label"
+
+
+def assert_prints(line, expected):
+    printed = run(f"{line} --format csv").stdout
+    found, wanted = (pd.read_csv(io.StringIO(x)) for x in (printed, expected.to_csv(index=False)))
+    assert_frame_equal(found, wanted, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [
+        ("measure", {}),
+        ("measure --measure kappa:quadratic --measure b", {"measures": ["kappa:quadratic", "b"]}),
+        ("measure --weights 1,0.5 --interval none", {"weights": [1, 0.5], "interval": None}),
+        ("measure --confidence-level 0.9", {"confidence_level": 0.9}),
+        (
+            "measure --interval bootstrap --n-resamples 50 --seed 3",
+            {"interval": "bootstrap", "n_resamples": 50, "rng": 3},
+        ),
+        ("pool --weights linear", {"weights": "linear"}),
+        ("pool --method inverse_variance", {"method": "inverse_variance"}),
+        ("by-category --measure b", {"measures": "b"}),
+        ("bias", {}),
+        ("independence", {}),
+    ],
+)
+def test_two_raters(command, options):
+    frame = ap.datasets.multiple_sclerosis().astype({"patients": str})
+    raters = ["winnipeg", "new_orleans"]
+    ratings = ap.Ratings.from_wide(frame, raters, count="count", by="patients")
+    function = getattr(ap, command.split()[0].replace("-", "_"))
+    assert_prints(f"{command} {SCLEROSIS}", function(ratings, **options))
+
+
+@pytest.mark.parametrize("shape", [f"{WIDE} --item id", LONG])
+def test_many_raters_in_either_shape(shape, judges):
+    raters = ["human", "j1", "j2"]
+    plain = ap.Ratings.from_wide(judges, raters, item="id")
+    clustered = ap.Ratings.from_wide(judges, raters, cluster="prompt")
+    assert_prints(f"measure {shape} --measure alpha", ap.measure(plain, "alpha"))
+    assert_prints(f"pairwise {shape} --reference J2", ap.pairwise(plain, reference="j2"))
+    assert_prints(
+        f"disagreements {shape} --weights linear", ap.disagreements(plain, weights="linear")
+    )
+    assert_prints(
+        f"compare {shape} --reference human --cluster prompt",
+        ap.compare(clustered, reference="human"),
+    )
+
+
+def test_raters_are_picked_from_a_long_file_in_the_order_given(judges):
+    expected = ap.bias(ap.Ratings.from_wide(judges, ["j2", "human"]))
+    assert_prints(f"bias {LONG} --raters j2,human", expected)
+
+
+def test_two_variables_keep_their_own_categories():
+    table = ap.Crosstab.from_frame(ap.datasets.hair_eye(), "eye", "hair", count="count")
+    people = "people.csv --x hair --y eye --count n"
+    assert results(f"independence {people}")["statistic"][0] == approx(138.2898416)
+    estimate = results(f"measure {people} --measure cramers_v")["estimate"][0]
+    assert estimate == approx(ap.measure(table, "cramers_v")["estimate"][0])
+
+
+def test_the_order_of_rows_turns_an_odds_ratio():
+    line = "measure table.csv --table --measure odds_ratio"
+    assert results(line)["estimate"][0] == approx(36)
+    assert results(f"{line} --row-levels yes,no")["estimate"][0] == approx(1 / 36)
+
+
+def test_a_typed_table():
+    assert results("measure table.csv --table").loc[0, ["estimate", "n"]].tolist() == approx(
+        [0.7, 20]
+    )
+
+
+def test_votes_from_standard_input():
+    found = results("measure - --votes no,yes --measure percent_agreement", input="No,Yes\n3,\n1,2")
+    assert found["estimate"][0] == approx((1 + 1 / 3) / 2)
+
+
+def test_a_workbook_from_standard_input(folder):
+    options = "--raters first,second --count n"
+    piped = run(f"measure - {options}", input=(folder / "reads.xlsx").read_bytes())
+    assert piped.stdout == run(f"measure reads.csv {options}").stdout
+
+
+def test_missing_labels_and_free_levels():
+    text = "s,a,b\nx,1,1\nx,2,1\nx,2,-9\ny,8,8\ny,9,9"
+    line = "measure - --raters a,b --by s --levels free --missing -9 --measure brennan_prediger"
+    assert results(line, input=text)[["estimate", "dropped"]].to_numpy().tolist() == [
+        [0, 1],
+        [1, 0],
+    ]
+
+
+def test_names_may_differ_in_case_and_spacing_or_hold_commas():
+    text = 'SITE ,First  Read,"b, c"\nx,1,1\nx,2,2'
+    found = results("""measure - --raters 'first_read,"b, c"' --by site""", input=text)
+    assert found.loc[0, ["site", "estimate"]].tolist() == ["x", 1]
+
+
+def test_items_without_a_key_are_counted_from_one():
+    assert results("disagreements - --raters a,b", input="a,b\n1,1\n1,2")["item"].tolist() == [2]
+
+
+def test_youden():
+    frame = pd.read_csv("round.csv")
+    options = {"similar": False, "coverage": 0.9, "exclude_outliers": False}
+    assert_prints(
+        "youden round.csv --x a --y b --lab lab --by analyte --not-similar --coverage 0.9 "
+        "--keep-outliers",
+        ap.youden(frame, "a", "b", lab="lab", by="analyte", **options),
+    )
+
+
+def test_plugins():
+    assert_prints("plugins", ap.plugins())
+
+
+def modules_loaded_by(line):
+    command = [sys.executable, "-X", "importtime", "-m", "agreeplot", *line.split()]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    return {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}
+
+
+def test_help_loads_no_numerical_library():
+    loaded = modules_loaded_by("plot --help")
+    assert "click" in loaded
+    assert loaded.isdisjoint({"numpy", "pandas", "scipy", "narwhals", "rich"})
+
+
+def test_measuring_loads_no_plotting_library():
+    loaded = modules_loaded_by("measure reads.xlsx --raters first,second")
+    assert "pandas" in loaded
+    assert loaded.isdisjoint({"plotnine", "matplotlib"})
+
+
+@pytest.mark.skipif(not REAL.is_dir(), reason="needs the shared real files")
+class TestRealFiles:
+    @pytest.mark.parametrize("name", ["crowdcodings", "manual_coding"])
+    def test_headline_sentiment(self, name):
+        path = REAL / f"ecosent/{name}.csv"
+        ratings = ap.Ratings.from_long(pd.read_csv(path), item="id", rater="coder", rating="value")
+        line = f"measure '{path}' --item id --rater coder --rating value --levels -1,0,1"
+        assert_prints(f"{line} --measure alpha:ordinal", ap.measure(ratings, "alpha:ordinal"))
+
+    @pytest.mark.parametrize("name", ["fibre_apricot", "flow_meters", "stress_corrosion"])
+    def test_laboratories(self, name):
+        path = REAL / f"nist/interlab_{name}.csv"
+        *lab, x, y = frame = pd.read_csv(path)
+        line = f"youden '{path}' --x {x} --y {y} --lab {','.join(lab)}"
+        assert_prints(line, ap.youden(frame, x, y, lab=lab))
+
+    def test_relevance_grades_with_no_header(self):
+        path, names = REAL / "llmjudge/RMITIR-llama70B.txt", ["query", "0", "passage", "grade"]
+        expected = pd.read_csv(path, sep=" ", names=names)
+        assert ap.read(path, names=names).to_dict("list") == expected.to_dict("list")
