@@ -20,11 +20,14 @@ TIERS = [
     "contingency",
     "datasets",
     "data",
+    "files",
     "plugin",
     "host",
     "inference",
     "layers",
 ]
+# It uses the top-level names, as any script would, and no tier imports it.
+COMMAND = ["cli", "__main__"]
 
 
 def nodes(path):
@@ -41,7 +44,8 @@ def imports(path):
 
 
 def test_every_part_of_the_host_has_a_tier():
-    assert {path.stem for path in HOST.iterdir()} - {"__init__", "__pycache__", "py"} == set(TIERS)
+    parts = {path.stem for path in HOST.iterdir()} - {"__init__", "__pycache__", "py"}
+    assert parts == {*TIERS, *COMMAND}
 
 
 @pytest.mark.parametrize("tier", TIERS)
@@ -94,3 +98,9 @@ def test_measuring_loads_no_plotting_library():
     )
     assert "agreeplot_kappa" in loaded.stdout.split()
     assert {*PLOTTING, "scipy.stats"}.isdisjoint(loaded.stdout.split())
+
+
+def test_every_public_name_loads():
+    package = import_module("agreeplot")
+    for name in package.__all__:
+        assert getattr(package, name).__name__.endswith(name)
