@@ -62,6 +62,16 @@ def test_ratios_get_a_logarithmic_axis_that_reaches_one():
     assert render(plot).axes[0].get_xlim()[1] > 0
 
 
+def test_a_large_ratio_does_not_stretch_the_axis_of_rows():
+    mapping = aes("admit", "gender", weight="count", stratum="department")
+    plots = (
+        ggplot(ap.datasets.berkeley(), mapping) + geom_forest(x)
+        for x in ("odds_ratio", "cramers_v")
+    )
+    ratios, shares = (render(plot).axes[0].get_ylim() for plot in plots)
+    assert ratios == approx(shares)
+
+
 def test_an_interval_past_the_limits_runs_to_the_edge():
     (ax,) = render(ggplot(study(), MAPPING) + geom_forest(pooled=False) + xlim(0.5, 1)).axes
     starts = [segment[0, 0] for segment in ax.collections[0].get_segments()]

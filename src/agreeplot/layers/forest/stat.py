@@ -93,6 +93,9 @@ class stat_forest(ForestArguments, MeasuringStat):
             )
         super().before_facets(layer, plot, layout)
         positions.take_over_axes(plot, "y")
+        # plotnine would take an interval's ends for a box plot's hinges, which are heights.
+        rows: Any = plot.scales.get_scales("y")
+        rows.aesthetics = [name for name in rows.aesthetics if name not in _NUMBERS]
         if all(each.measure.log_scale for each in self.requests) and not plot.scales.get_scales(
             "x"
         ):
