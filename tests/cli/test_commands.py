@@ -5,11 +5,13 @@ import subprocess
 import sys
 
 import pandas as pd
+import polars as pl
 import pytest
 from pandas.testing import assert_frame_equal
 from pytest import approx
 
 import agreeplot as ap
+from agreeplot.cli import source
 from saved import REAL, results, run
 
 SCLEROSIS = (
@@ -71,6 +73,21 @@ def test_many_raters_in_either_shape(shape, judges):
 def test_raters_are_picked_from_a_long_file_in_the_order_given(judges):
     expected = ap.bias(ap.Ratings.from_wide(judges, ["j2", "human"]))
     assert_prints(f"bias {LONG} --raters j2,human", expected)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "bias - --item id --rater CODER --rating label --raters j2,human",
+        "youden - --x id --y label --by coder",
+    ],
+)
+def test_any_frame_that_narwhals_reads_will_do(line, monkeypatch):
+    expected = run(line.replace(" - ", " labels.jsonl ")).stdout
+    monkeypatch.setattr(
+        source, "open_frame", lambda given: given.pop("file") and pl.scan_ndjson("labels.jsonl")
+    )
+    assert run(line).stdout == expected
 
 
 def test_two_variables_keep_their_own_categories():

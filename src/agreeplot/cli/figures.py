@@ -92,7 +92,7 @@ def _forest(job: Job) -> ggplot:
     n_lines = n_panels * (n_measures * (len(names) + 4) - 2)
     width = 6.8 + 0.075 * min(max(map(len, names)), 60)
     n_headings = n_panels + ("title" in given)
-    return plot + theme(figure_size=(width, min(0.3 + 0.3 * n_headings + 0.23 * n_lines, 40)))
+    return plot + theme(figure_size=(width, min(0.3 + 0.3 * n_headings + 0.26 * n_lines, 40)))
 
 
 def _find_geom(name: str) -> Any:
