@@ -4,6 +4,7 @@ import io
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -12,6 +13,8 @@ from pytest import approx
 
 import agreeplot as ap
 from agreeplot.cli import source
+from agreeplot.files import scanning
+from samples import study
 from saved import REAL, results, run
 
 SCLEROSIS = (
@@ -85,7 +88,7 @@ def test_raters_are_picked_from_a_long_file_in_the_order_given(judges):
 def test_any_frame_that_narwhals_reads_will_do(line, monkeypatch):
     expected = run(line.replace(" - ", " labels.jsonl ")).stdout
     monkeypatch.setattr(
-        source, "open_frame", lambda given: given.pop("file") and pl.scan_ndjson("labels.jsonl")
+        source, "open_frame", lambda given, _: given.pop("file") and pl.scan_ndjson("labels.jsonl")
     )
     assert run(line).stdout == expected
 
@@ -192,3 +195,28 @@ class TestRealFiles:
         path, names = REAL / "llmjudge/RMITIR-llama70B.txt", ["query", "0", "passage", "grade"]
         expected = pd.read_csv(path, sep=" ", names=names)
         assert ap.read(path, names=names).to_dict("list") == expected.to_dict("list")
+
+
+@pytest.mark.parametrize("engine", ["duckdb", "polars"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "measure FILE --raters a,b --by site --cluster patient --measure kappa:linear",
+        "measure FILE --item id --rater sex --raters M,F --rating a --measure alpha:ordinal",
+        "independence FILE --x a --y sex",
+    ],
+)
+def test_a_large_parquet_file_is_counted_in_an_engine(engine, line, folder, monkeypatch):
+    (folder / "site=x").mkdir()
+    frame = study(levels=("low", "mid", "unused", "high")).assign(
+        id=np.arange(1200) // 2, sex=["F", "M"] * 600
+    )
+    frame.query("a != 'unused'").to_parquet("site=x/reads[1].parquet", row_group_size=500)
+    frame.head(10).to_parquet("site=x/reads1.parquet")
+    line = line.replace("FILE", "site=x/reads[1].parquet")
+    expected = run(line).stdout
+    monkeypatch.setattr(scanning, "LEAST_ROWS", 100)
+    monkeypatch.setattr(scanning, "_ENGINES", [engine])
+    assert len(results("disagreements site=x/reads[1].parquet --raters a,b")) > 100
+    monkeypatch.delattr(source, "read")
+    assert run(line).stdout == expected

@@ -192,3 +192,9 @@ def test_too_many_distinct_rows_are_refused(monkeypatch):
     monkeypatch.setattr(queries, "MAX_PATTERNS", 100)
     with pytest.raises(ap.AgreeplotError, match=r"'patient' make over 100 distinct rows"):
         ap.Ratings.from_wide(pl.from_pandas(WIDE).lazy(), ["a", "b"], cluster="patient")
+
+
+def test_a_query_that_fails_is_refused_with_the_engines_reason():
+    query = duckdb.sql("select 1 as a, error('no such disk')::int as b")
+    with pytest.raises(ap.AgreeplotError, match="no such disk"):
+        ap.Ratings.from_wide(query, ["a", "b"])

@@ -160,6 +160,7 @@ def disagreements(job: Job) -> None:
     Example:
       agreeplot disagreements labels.jsonl --item id --rater coder --rating label -o review.csv
     """
+    job.given.lists_items = True
     job.show(ap.disagreements(job.ratings(), **job.given.take("weights")))
 
 

@@ -12,6 +12,8 @@ class Given:
     def __init__(self, values: Mapping[str, Any]) -> None:
         self._values = {name: value for name, value in values.items() if value not in (None, ())}
         self._unused = dict.fromkeys(self._values)
+        self.lists_items = False
+        """Whether the command needs the rows themselves, and not only their counts."""
 
     def __contains__(self, name: str) -> bool:
         return name in self._values

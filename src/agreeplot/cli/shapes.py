@@ -39,7 +39,7 @@ def _open(given: Given, *names: str) -> tuple[Any, dict[str, Any]]:
     """The frame and its columns by role. The first of ``names`` is what names the shape."""
     roles = given.take(*names)
     given.refuse_unused(f"with {names[0]}=", _ALL)
-    return source.open_columns(given, roles)
+    return source.open_columns(given, roles, counted=not given.lists_items)
 
 
 def _scale(given: Given) -> dict[str, Any]:

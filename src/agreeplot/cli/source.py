@@ -4,6 +4,7 @@ import re
 import sys
 import unicodedata
 from collections.abc import Hashable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import narwhals as nw
@@ -11,13 +12,17 @@ import pandas as pd
 
 from agreeplot.cli.given import Given
 from agreeplot.errors import AgreeplotError, suggestion
-from agreeplot.files import read
+from agreeplot.files import read, scan
 
 _READING = ("table", "sheet", "header", "names", "separator", "decimal", "encoding")
 
 
-def open_frame(given: Given) -> Any:
-    """The file, as any frame that narwhals reads. Callers ask it only for its columns' names."""
+def open_frame(given: Given, counted: bool) -> Any:
+    """The file, as any frame that narwhals reads. One that is only ``counted`` may be lazy."""
+    plain = not any(name in given for name in _READING)
+    if counted and plain and (query := scan(Path(given.peek("file")).expanduser())) is not None:
+        given.pop("file")
+        return query
     frame = read_file(given)
     # People count rows from 1, and the index names any item that has no key.
     return frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
@@ -28,9 +33,11 @@ def read_file(given: Given) -> pd.DataFrame:
     return read(sys.stdin.buffer if name == "-" else name, **given.take(*_READING))
 
 
-def open_columns(given: Given, roles: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
+def open_columns(
+    given: Given, roles: Mapping[str, Any], *, counted: bool = False
+) -> tuple[Any, dict[str, Any]]:
     """The file's frame, and ``roles`` with one spelling of each column's name."""
-    frame = nw.from_native(open_frame(given))
+    frame = nw.from_native(open_frame(given, counted))
     columns = frame.collect_schema().names()
     typed: dict[str, str] = {}
 

@@ -32,6 +32,7 @@ PHRASES = {
     "as in ['no', 'yes']": "as in no,yes",
     "such as [1, 0.5]": "such as 1,0.5",
     "The frame has no rows. Check any filter that made it": "The file has no rows",
+    ", or collect the frame first": "",
     "filter the frame": "filter the file",
 }
 _RENAMED = {"categories": "votes"}

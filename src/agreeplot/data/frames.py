@@ -23,6 +23,7 @@ def as_list(values: Any) -> list[Any]:
 
 def select(frame: object, names: Sequence[Hashable]) -> pd.DataFrame:
     """The named columns, in a new pandas frame."""
+    names = list(dict.fromkeys(names))
     if isinstance(frame, pd.DataFrame):
         _check_present(names, list(frame.columns))
         return pd.DataFrame({name: frame[name] for name in names}, frame.index, copy=False)
@@ -51,7 +52,14 @@ def wrap(frame: object, names: Sequence[Hashable]) -> Any:
 
 def collect(query: nw.LazyFrame[Any]) -> pd.DataFrame:
     """Run a query. Its own schema says which columns are enums, as Arrow has no such type."""
-    return _to_pandas(query.collect(), query.collect_schema())
+    try:
+        rows = query.collect()
+    except Exception as error:  # Each engine has errors of its own.
+        raise AgreeplotError(
+            f"The data's engine failed ({type(error).__name__}: {error}). Check that the query "
+            "runs by itself, and that its files are whole."
+        ) from error
+    return _to_pandas(rows, query.collect_schema())
 
 
 def as_name(name: object) -> Hashable:

@@ -13,6 +13,7 @@ import numpy as np
 from agreeplot.arrays import Ints, Texts
 from agreeplot.errors import AgreeplotError
 
+LARGER = " With DuckDB installed, the agreeplot command counts a Parquet file of any size."
 MAX_CELLS = 200_000_000
 
 # Between digits, it groups thousands.
@@ -72,11 +73,11 @@ def _close_up(places: Ints) -> tuple[Ints, Ints]:
     return np.flatnonzero(used), (np.cumsum(used) - 1)[places]
 
 
-def limit_cells(n_rows: int, n_columns: int) -> None:
+def limit_cells(n_rows: int, n_columns: int, advice: str = "") -> None:
     if n_rows * n_columns > MAX_CELLS:
         raise AgreeplotError(
             f"The file has {n_rows:,} rows by {n_columns:,} columns, over the limit of "
-            f"{MAX_CELLS:,} cells. Save only the columns you need."
+            f"{MAX_CELLS:,} cells. Save only the columns you need.{advice}"
         )
 
 

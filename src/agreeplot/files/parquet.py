@@ -6,7 +6,7 @@ import pandas as pd
 
 from agreeplot.errors import AgreeplotError
 from agreeplot.files.columns import counting_order
-from agreeplot.files.grid import limit_cells
+from agreeplot.files.grid import LARGER, limit_cells
 
 
 def is_parquet(content: bytes) -> bool:
@@ -19,7 +19,7 @@ def read_parquet(content: bytes) -> pd.DataFrame:
 
     try:
         shape = parquet.read_metadata(io.BytesIO(content))
-        limit_cells(shape.num_rows, shape.num_columns)
+        limit_cells(shape.num_rows, shape.num_columns, LARGER)
         # Nullable types, or one null would turn long integer keys into floats and merge them.
         frame = pd.read_parquet(io.BytesIO(content), dtype_backend="numpy_nullable")
     except (ArrowException, OSError) as error:

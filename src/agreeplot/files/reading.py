@@ -11,6 +11,7 @@ from agreeplot.errors import AgreeplotError
 from agreeplot.files import parquet, records, text, workbook
 from agreeplot.files.columns import as_frame
 from agreeplot.files.cross_table import as_cross_table
+from agreeplot.files.grid import LARGER
 from agreeplot.files.layout import find_columns
 from agreeplot.files.numbers import Mark, respell_numbers
 
@@ -134,4 +135,5 @@ def _limit(size: int) -> None:
     if size > MAX_BYTES:
         raise AgreeplotError(
             f"The file is over the limit of {MAX_BYTES:,} bytes. Save only the columns you need."
+            + LARGER
         )
