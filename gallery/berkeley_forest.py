@@ -1,4 +1,6 @@
-"""Were men and women admitted alike in every Berkeley department?
+"""
+Were men and women admitted alike in every Berkeley department?
+===============================================================
 
 Each square is a department's odds ratio, and the diamond is the pooled one. Only department A
 departs from 1, and it favours women.

@@ -1,4 +1,6 @@
-"""Were men more likely than women to be admitted to Berkeley in 1973?
+"""
+Were men more likely than women to be admitted to Berkeley in 1973?
+===================================================================
 
 Overall, yes: the rings of neighbouring quadrants do not overlap.
 """

@@ -1,4 +1,6 @@
-"""Does the bias in Berkeley's admissions hold within departments?
+"""
+Does the bias in Berkeley's admissions hold within departments?
+===============================================================
 
 No: only department A differs from chance, and it favours women.
 """

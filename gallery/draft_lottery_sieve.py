@@ -1,4 +1,6 @@
-"""Was the 1970 US draft lottery random?
+"""
+Was the 1970 US draft lottery random?
+=====================================
 
 Birthdays late in the year crowd into the first third drawn, and early ones into the last.
 """

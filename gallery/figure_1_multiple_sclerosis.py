@@ -1,6 +1,9 @@
-"""Do two neurologists diagnose multiple sclerosis alike? (Bangdiwala and Shankar 2013, Figure 1)
+"""
+Do two neurologists diagnose multiple sclerosis alike?
+======================================================
 
-The rectangles run above the diagonal: the Winnipeg neurologist favours the firmer diagnoses.
+The rectangles run above the diagonal: the Winnipeg neurologist favours the firmer diagnoses. After
+Bangdiwala and Shankar (2013), Figure 1.
 """
 
 from plotnine import aes, facet_wrap, ggplot, labs, theme

@@ -1,6 +1,9 @@
-"""Can a nosologist stand in for an expert panel? (Bangdiwala and Shankar 2013, Figure 2)
+"""
+Can a nosologist stand in for an expert panel?
+==============================================
 
 Among the elderly the rectangles meet below the diagonal: the nosologist finds more CVD deaths.
+After Bangdiwala and Shankar (2013), Figure 2.
 """
 
 from plotnine import aes, facet_wrap, ggplot, labs, theme

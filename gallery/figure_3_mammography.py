@@ -1,6 +1,9 @@
-"""Does a radiologist repeat a reading, on four scales? (Bangdiwala and Shankar 2013, Figure 3)
+"""
+Does a radiologist repeat a reading, on four scales?
+====================================================
 
-Shading fills the rectangles of BI-RADS and Boyd: no second reading was over one step away.
+Shading fills the rectangles of BI-RADS and Boyd: no second reading was over one step away. After
+Bangdiwala and Shankar (2013), Figure 3.
 """
 
 from plotnine import aes, facet_wrap, ggplot, labs, theme

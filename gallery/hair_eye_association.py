@@ -1,4 +1,6 @@
-"""How far is each pairing of hair and eye colour from independence?
+"""
+How far is each pairing of hair and eye colour from independence?
+=================================================================
 
 A bar's height is its residual, and its area the excess or shortfall of students.
 """

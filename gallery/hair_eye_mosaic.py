@@ -1,4 +1,6 @@
-"""How is eye colour distributed within each hair colour?
+"""
+How is eye colour distributed within each hair colour?
+======================================================
 
 A tile's area is its count. Under independence the tiles would line up in rows.
 """

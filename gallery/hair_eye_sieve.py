@@ -1,4 +1,6 @@
-"""Which hair and eye colours go together?
+"""
+Which hair and eye colours go together?
+=======================================
 
 A dense, solid mesh holds more students than expected: blue eyes with blond hair above all.
 """

@@ -1,4 +1,6 @@
-"""What would hair and eye colour look like if they were independent?
+"""
+What would hair and eye colour look like if they were independent?
+==================================================================
 
 A cell's area is its expected count, so the mesh is equally dense throughout.
 """

@@ -1,7 +1,10 @@
-"""Which model judge grades most like the reference, and how do the others err? (Simulated data)
+"""
+Which model judge grades most like the reference, and how do the others err?
+============================================================================
 
 The lenient judge's rectangles bow above the diagonal: that is bias. The noisy judge's stay on it,
-but hold small squares. The intervals treat each prompt as one sampling unit.
+but hold small squares. The intervals treat each prompt as one sampling unit. The data are
+simulated.
 """
 
 from plotnine import aes, facet_wrap, ggplot, labs, theme

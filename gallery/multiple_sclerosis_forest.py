@@ -1,4 +1,6 @@
-"""Do the neurologists agree equally well on the patients of both cities?
+"""
+Do the neurologists agree equally well on the patients of both cities?
+======================================================================
 
 The cities' intervals overlap and the tests find no difference, so each diamond can stand for both.
 """

@@ -1,4 +1,6 @@
-"""Do a woman's two eyes see equally well?
+"""
+Do a woman's two eyes see equally well?
+=======================================
 
 The diagonal is far denser than expected, and the mesh thins evenly on both sides of it.
 """

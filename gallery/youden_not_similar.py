@@ -1,6 +1,9 @@
-"""How do laboratories compare on two samples of very different size? (Simulated data)
+"""
+How do laboratories compare on two samples of very different size?
+==================================================================
 
-One standard deviation is equally long on both axes, and the line is a constant ratio.
+One standard deviation is equally long on both axes, and the line is a constant ratio. The data are
+simulated.
 """
 
 from plotnine import aes, ggplot, labs, theme

@@ -1,6 +1,9 @@
-"""Is a laboratory's error systematic or random? (Simulated data)
+"""
+Is a laboratory's error systematic or random?
+=============================================
 
-L23 lies far along the diagonal: it is high on both samples, which is bias and not imprecision.
+L23 lies far along the diagonal: it is high on both samples, which is bias and not imprecision. The
+data are simulated.
 """
 
 from plotnine import aes, ggplot, labs, theme

@@ -1,6 +1,9 @@
-"""How many standard deviations out is each laboratory? (Simulated data)
+"""
+How many standard deviations out is each laboratory?
+====================================================
 
-L12 is high on one sample and low on the other, far from the diagonal: it swapped the two.
+L12 is high on one sample and low on the other, far from the diagonal: it swapped the two. The data
+are simulated.
 """
 
 from plotnine import aes, ggplot, labs, theme

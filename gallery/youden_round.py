@@ -1,6 +1,9 @@
-"""Which laboratories need to act, in a round of six analytes? (Simulated data)
+"""
+Which laboratories need to act, in a round of six analytes?
+===========================================================
 
-Each analyte has its own centre and scale. L07's slipped decimal point sits at the panel's edge.
+Each analyte has its own centre and scale. L07's slipped decimal point sits at the panel's edge. The
+data are simulated.
 """
 
 from plotnine import aes, facet_wrap, ggplot, labs, theme

@@ -62,7 +62,8 @@ def read_arguments(
 
 
 def symbol(request: Request) -> str:
-    return f"{request.measure.symbol or request.stem} {request.qualifier}".strip()
+    qualifier = "weighted" if request.qualifier == "custom" else request.qualifier
+    return f"{request.measure.symbol or request.stem} {qualifier}".strip()
 
 
 def number(value: float, digits: int, *, ratio: bool) -> str:

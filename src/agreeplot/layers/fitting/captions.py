@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.offsetbox import AnchoredOffsetbox
 from matplotlib.text import Text
 
 from agreeplot.arrays import Floats
 from agreeplot.layers.fitting.outline import Outline
-from agreeplot.layers.fitting.text import SHRINKS, Ruler
+from agreeplot.layers.fitting.text import SHRINKS, Ruler, hide_grid_behind
 
 _PAD = 3.0
 _CORNERS = ((0, 1), (1, 0), (1, 1), (0, 0))
@@ -89,6 +90,7 @@ class Captions:
         for caption, text, font_size, top_left in placement.pieces:
             artist = self._add_last_line(caption) if caption in placed else caption
             artist.set(text=text, position=top_left / size, fontsize=font_size)
+            hide_grid_behind(artist, cast(Axes, caption.axes))
             placed.add(caption)
 
     def _add_last_line(self, caption: Any) -> Text:

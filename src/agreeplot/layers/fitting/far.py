@@ -12,7 +12,7 @@ from matplotlib.text import Text
 from agreeplot.arrays import Floats
 from agreeplot.layers.fitting.outline import Outline
 from agreeplot.layers.fitting.spread import spread
-from agreeplot.layers.fitting.text import SHRINKS, WRAPS, Ruler, wrap
+from agreeplot.layers.fitting.text import SHRINKS, WRAPS, Ruler, hide_grid_behind, wrap
 
 _LEADER, _CLEARANCE = 3.5, 5.0
 _SIDE_SHARE = 0.8
@@ -34,15 +34,8 @@ class FarLabels:
         self._labels = [
             Text(0, 0, text, color=color, ha=ha, va=va, rotation=angle) for text in self._texts
         ]
-        paper = ax.get_facecolor() if ax.patch.get_visible() else (0, 0, 0, 0)
-        for label in self._labels:  # Or a theme's grid lines would strike them through.
-            label.set_bbox(
-                {
-                    "color": paper if to_rgba(paper)[3] else ax.figure.get_facecolor(),
-                    "pad": 0,
-                    "linewidth": 0,
-                }
-            )
+        for label in self._labels:
+            hide_grid_behind(label, ax)
         self._leaders = LineCollection([], colors=color, linewidths=0.5)
         for artist in (*self._labels, self._leaders):
             ax.add_artist(artist).set(transform=ax.transAxes, clip_on=False, in_layout=False)

@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.text import Text
 
 from agreeplot.arrays import Floats
@@ -67,6 +68,16 @@ def wrap(text: str, width: int) -> str:
 def first_wrap(text: str) -> str:
     """A stand-in that cannot exhaust the figure in plotnine's first layout, before fitting."""
     return "\n".join(wrap(text, WRAPS[0]).splitlines()[:3])
+
+
+def hide_grid_behind(text: Text, ax: Axes) -> None:
+    """A theme's grid lines would strike the text through."""
+    if any(
+        tick.gridline.get_visible() for axis in (ax.xaxis, ax.yaxis) for tick in axis.majorTicks
+    ):
+        filled = ax.patch.get_visible() and to_rgba(ax.get_facecolor())[3]
+        paper = (ax if filled else ax.figure).get_facecolor()
+        text.set_bbox({"color": paper, "pad": 1, "linewidth": 0})
 
 
 def keep_text_literal(axs: Sequence[Axes]) -> None:
