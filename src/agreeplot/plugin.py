@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from itertools import combinations
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pluggy
@@ -22,7 +23,7 @@ from agreeplot.contingency import (
 from agreeplot.data.measurements import Measurements
 from agreeplot.data.numbers import as_whole
 from agreeplot.data.votes import Votes
-from agreeplot.errors import AgreeplotError
+from agreeplot.errors import AgreeplotError, suggestion
 
 __all__ = [
     "AgreeplotError",
@@ -39,11 +40,17 @@ __all__ = [
     "free_levels",
     "hookimpl",
     "margins",
+    "pair_tables",
     "pearson_residuals",
     "spans",
 ]
 
 hookimpl = pluggy.HookimplMarker("agreeplot")
+
+Dependence = Literal["level_order", "rater_order", "unused_levels"]
+
+_FUNCTIONS = ("estimate", "gradient", "note", "correction", "limits")
+_RATINGS_FUNCTIONS = ("estimate_ratings", "gradient_ratings", "note_ratings")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,6 +90,16 @@ class Measure:
 
     bounds: tuple[float, float] = (-math.inf, math.inf)
     """The least and greatest possible value. Intervals stay inside."""
+
+    soft_floor: bool = False
+    """Whether weights or missing ratings can take the value below the least of ``bounds``."""
+
+    depends_on: Collection[Dependence] = ()
+    """What changes the value, though most measures ignore it.
+
+    With ``"level_order"``, a scale whose order is unknown is refused. ``"rater_order"`` says that
+    it matters who is first, and ``"unused_levels"`` that a level counts even if nobody chose it.
+    """
 
     square: bool = True
     """Whether rows and columns must be one scale. If not, any two-way table serves."""
@@ -153,8 +170,9 @@ class Measure:
 
     def __post_init__(self) -> None:
         _check_name(self.name)
-        if not callable(self.estimate or self.estimate_ratings):
-            raise AgreeplotError(f"Measure {self.name!r} needs estimate=, a function of a table.")
+        self._check_functions()
+        self._check_variants()
+        self._check_dependence()
         if np.shape(self.bounds) != (2,) or not self.bounds[0] < self.bounds[1]:
             raise AgreeplotError(
                 f"Measure {self.name!r} has bounds={self.bounds}. Give (least, greatest)."
@@ -176,6 +194,35 @@ class Measure:
                 f"Measure {self.name!r} has weights={self.weights!r}. Use 'any', 'steps' or None."
             )
 
+    def _check_functions(self) -> None:
+        if not callable(self.estimate or self.estimate_ratings):
+            raise AgreeplotError(f"Measure {self.name!r} needs estimate=, a function of a table.")
+        for form in (_FUNCTIONS, _RATINGS_FUNCTIONS):
+            for field in (field for field in form if getattr(self, field) is not None):
+                if not callable(getattr(self, field)):
+                    raise AgreeplotError(f"Measure {self.name!r} needs a function as {field}=.")
+                if getattr(self, form[0]) is None:
+                    raise AgreeplotError(
+                        f"Measure {self.name!r} has {field}=, which has no effect without "
+                        f"{form[0]}=. Give both, or neither."
+                    )
+
+    def _check_variants(self) -> None:
+        variants = self.variants if isinstance(self.variants, tuple | list) else [None]
+        names = {variant.name for variant in variants if isinstance(variant, Measure)}
+        if len(names) < len(variants):
+            raise AgreeplotError(
+                f"Measure {self.name!r} needs variants= to be a tuple of Measures, each with a "
+                "name of its own."
+            )
+
+    def _check_dependence(self) -> None:
+        given = [self.depends_on] if isinstance(self.depends_on, str) else self.depends_on
+        for word in set(given) - set(get_args(Dependence)):
+            hint = suggestion(word, get_args(Dependence))
+            raise AgreeplotError(f"Measure {self.name!r} cannot depend on {word!r}. {hint}")
+        object.__setattr__(self, "depends_on", tuple(sorted(given)))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Display:
@@ -191,6 +238,34 @@ class Display:
 
     def __post_init__(self) -> None:
         _check_name(self.name)
+        for path in (self.geom, self.stat):
+            if not (isinstance(path, str) and path.count(":") == 1):
+                raise AgreeplotError(
+                    f"Display {self.name!r} has {path!r} for a class. Give its path as text, "
+                    f"such as 'my_plugin.layers:geom_{self.name}'."
+                )
+
+    @property
+    def modules(self) -> tuple[str, ...]:
+        """Where its classes are defined."""
+        return tuple(path.partition(":")[0] for path in (self.geom, self.stat))
+
+
+def pair_tables(votes: Votes, counts: Floats) -> Iterator[Floats]:
+    """The table of each pair of named raters who share an item, with the earlier one in rows.
+
+    >>> votes = Votes.from_columns([np.array([0, 1]), np.array([0, 0]), np.array([1, -1])], 2)
+    >>> next(pair_tables(votes, np.array([5.0, 2.0]))).tolist()
+    [[5.0, 0.0], [2.0, 0.0]]
+    """
+    if not votes.n_raters:
+        raise TypeError("pair_tables needs a measure that declares named_raters=True")
+    k = votes.n_levels
+    for first, second in combinations(map(votes.levels_of, range(votes.n_raters)), 2):
+        both = (first >= 0) & (second >= 0) & (counts > 0)
+        if both.any():
+            cells = np.bincount(first[both] * k + second[both], counts[both], k * k)
+            yield cells.reshape(k, k).astype(float, copy=False)
 
 
 def _check_name(name: object) -> None:

@@ -27,6 +27,8 @@ class TableEstimator(Estimator):
                 f"{listing(rows.levels)} by {listing(columns.levels)}. Merge levels, or drop some "
                 "with missing=."
             )
+        if "level_order" in measure.depends_on:
+            columns.require_order(formulas.name)  # Formulas has seen only the rows.
         self.smooth = measure.smooth or measure.gradient is not None
         self.size = len(rows) * len(columns)
         self._levels = {} if measure.square else {"rows": rows.levels, "columns": columns.levels}
