@@ -87,7 +87,7 @@ def _load(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(_HOMES[name]), name)
     if name.startswith(("geom_", "stat_")):
-        return import_module("agreeplot.host").find_layer(name)
+        return import_module("agreeplot.layers.lookup").find_layer(name)
     raise AttributeError(f"module 'agreeplot' has no attribute {name!r}")
 
 

@@ -4,7 +4,7 @@ import io
 
 import pandas as pd
 import pytest
-from plotnine import aes, after_stat, facet_grid, facet_wrap, geom_point, ggplot
+from plotnine import aes, after_stat, facet_grid, facet_wrap, geom_blank, geom_point, ggplot
 from plotnine.facets.layout import Layout
 from pytest import approx
 
@@ -100,3 +100,8 @@ def test_strips_know_their_panel():
 def test_the_theme_knows_the_axis_titles():
     _, facet = drawn(stock())
     assert [internals.axis_title(facet.theme, side).get_text() for side in (0, 1)] == ["a", "b"]
+
+
+def test_the_last_class_of_a_name_takes_it_in_the_registry():
+    first, second = (internals.Register("geom_twice", (geom_blank,), {}) for _ in range(2))
+    assert internals.Registry["geom_twice"] is second is not first

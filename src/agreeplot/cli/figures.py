@@ -15,8 +15,8 @@ from agreeplot.cli.given import Given
 from agreeplot.cli.tidy import add_joined, tidy_counts
 from agreeplot.data.frames import select
 from agreeplot.errors import AgreeplotError, suggestion
-from agreeplot.host import find_layer
 from agreeplot.layers import ContinuousStat
+from agreeplot.layers.lookup import find_layer
 
 if TYPE_CHECKING:
     from agreeplot.cli.job import Job

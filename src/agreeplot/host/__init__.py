@@ -1,5 +1,14 @@
-"""The plugin host: hook specifications, discovery and look-up by name."""
+"""The plugin host: hook specifications, discovery, look-up by name and blame for faults."""
 
-from agreeplot.host.lookup import find_layer, find_measure, many_rater_measures, plugins
+from agreeplot.host.faults import PluginError, blaming_layer, blaming_measure
+from agreeplot.host.lookup import find_display, find_measure, many_rater_measures, plugins
 
-__all__ = ["find_layer", "find_measure", "many_rater_measures", "plugins"]
+__all__ = [
+    "PluginError",
+    "blaming_layer",
+    "blaming_measure",
+    "find_display",
+    "find_measure",
+    "many_rater_measures",
+    "plugins",
+]

@@ -1,12 +1,9 @@
-"""Look measures and layers up by name."""
-
-from functools import cache
-from pkgutil import resolve_name
+"""Look measures and displays up by name."""
 
 import pandas as pd
 
 from agreeplot.errors import AgreeplotError, listing, suggestion
-from agreeplot.host.discovery import PROJECT, Offer, Record, catalogue, warn_broken
+from agreeplot.host.discovery import Offer, Record, catalogue, loader
 from agreeplot.plugin import Display, Measure
 
 
@@ -19,52 +16,40 @@ def plugins() -> pd.DataFrame:
 
 def find_measure(name: str) -> Measure:
     """The measure called ``name`` or ``provider/name``."""
-    offers = catalogue().measures
-    if offer := _choose(name, offers):
-        return offer.record
-    hint = suggestion(name, [offer.record.name for offer in offers])
-    raise AgreeplotError(f"There is no measure {name!r}. {hint}")
+    return _find("measure", name, catalogue().measures).record
+
+
+def find_display(name: str) -> Display:
+    """The display called ``name`` or ``provider/name``."""
+    return _find("display", name, catalogue().displays).record
 
 
 def many_rater_measures() -> list[str]:
     return [offer.record.name for offer in catalogue().measures if offer.record.estimate_ratings]
 
 
-def find_layer(name: str) -> type:
-    """The class of a display's geom or stat, such as ``geom_agreement``."""
-    kind, _, display = name.partition("_")
-    classes = _layer_classes()
-    if offer := _choose(display, list(classes)):
-        return classes[offer][kind]
-    hint = suggestion(name, [f"{kind}_{offer.record.name}" for offer in classes])
-    raise AttributeError(f"No installed plugin provides {name}. {hint}")
-
-
-@cache
-def _layer_classes() -> dict[Offer[Display], dict[str, type]]:
-    # All at once: plotnine finds stat="name" only among classes that are already defined.
-    classes = {}
-    for offer in catalogue().displays:
-        display = offer.record
-        try:
-            classes[offer] = {
-                "geom": resolve_name(display.geom),
-                "stat": resolve_name(display.stat),
-            }
-        except Exception as error:
-            warn_broken(display.name, offer.provider, error)
-    return classes
-
-
-def _choose(name: str, offers: list[Offer[Record]]) -> Offer[Record] | None:
+def choose(name: str, offers: list[Offer[Record]]) -> Offer[Record] | None:
+    """The offer that a name means. A built-in keeps its name, and others must not share one."""
     matches = [offer for offer in offers if name in (offer.record.name, offer.qualified_name)]
-    matches = [offer for offer in matches if offer.provider == PROJECT] or matches
+    matches = [offer for offer in matches if offer.is_built_in] or matches
     if len(matches) > 1:
         raise AgreeplotError(
             f"Several plugins provide {name!r}: {listing(m.qualified_name for m in matches)}. "
             "Ask for a measure by that full name, and import a display from its own package."
         )
     return matches[0] if matches else None
+
+
+def advice(name: str, known: list[str]) -> str:
+    """The nearest names to an unknown one, and the broken plugins that might have had it."""
+    return " ".join([suggestion(name, known), *loader().failures.values()])
+
+
+def _find(kind: str, name: str, offers: list[Offer[Record]]) -> Offer[Record]:
+    if offer := choose(name, offers):
+        return offer
+    known = [offer.qualified_name if "/" in name else offer.record.name for offer in offers]
+    raise AgreeplotError(f"There is no {kind} {name!r}. {advice(name, known)}")
 
 
 def _describe(kind: str, offers: list[Offer[Record]]) -> list[tuple[str, ...]]:

@@ -8,15 +8,17 @@ from plotnine import aes, after_stat, coord_cartesian, coord_fixed, ggplot
 from plotnine.facets.layout import Layout
 from plotnine.scales.scale_discrete import scale_discrete
 
-from agreeplot.arrays import Floats
+from agreeplot.arrays import Floats, read_only
 from agreeplot.data.measurements import as_numbers
 from agreeplot.errors import AgreeplotError
+from agreeplot.host import blaming_layer
 from agreeplot.layers.defaults import add_defaults
 from agreeplot.layers.geom import DisplayGeom
 from agreeplot.layers.internals import Layer, evaluate_one, starting
 from agreeplot.layers.layout import DisplayLayout, DisplayStat
 from agreeplot.layers.records import Scatter
 from agreeplot.layers.source import warn_of_dropped
+from agreeplot.layers.vetting import vet_scatter
 
 _PRIVATE = {"x": "first number", "y": "second number"}
 
@@ -31,8 +33,14 @@ class ContinuousStat(DisplayStat):
     FRAMED = True
 
     def compute_points(self, x: Floats, y: Floats) -> Scatter:
-        """One panel's computed variables. A missing number is NaN."""
-        raise NotImplementedError
+        """One panel's computed variables. The arrays are read-only, and a missing number is NaN."""
+        raise NotImplementedError("a ContinuousStat must write this method")
+
+    def vetted_scatter(self, x: Floats, y: Floats) -> Scatter:
+        with blaming_layer(self, "compute_points"):
+            return vet_scatter(
+                self.compute_points(read_only(x.copy()), read_only(y.copy())), len(x)
+            )
 
     def before_facets(self, layer: Layer, plot: ggplot, layout: DisplayLayout) -> None:
         _require_plain_axes(plot)
@@ -62,14 +70,14 @@ class ContinuousStat(DisplayStat):
         layout.note_text(layout.layout.to_numpy().flat)
         self._panels = {}
         for panel, rows in layer.data.groupby("PANEL", observed=True):
-            scatter = self.compute_points(*(rows[name].to_numpy() for name in _PRIVATE.values()))
-            self._panels[panel] = scatter.rows
+            scatter = self.vetted_scatter(*(rows[name].to_numpy() for name in _PRIVATE.values()))
+            self._panels[panel] = scatter.rows.copy()
             if scatter.units is not None:
                 layout.units.setdefault(panel - 1, scatter.units)
                 _check_fixed_ratio(plot.coordinates, scatter.units)
         if isinstance(layer.geom, DisplayGeom):
-            add_defaults(self.default_aesthetics(), layer, plot)
-            layout.captions |= dict.fromkeys(self.caption().splitlines())
+            add_defaults(self.vetted_defaults(), layer, plot)
+            layout.captions |= dict.fromkeys(self.vetted_caption())
 
     def compute_layer(self, data: pd.DataFrame, layout: Layout) -> pd.DataFrame:
         self.require_layout(layout)

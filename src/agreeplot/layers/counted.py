@@ -1,13 +1,17 @@
 """The base stat of a display that is drawn from a table of counts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import ClassVar
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from plotnine import geom_rect, ggplot
 
-from agreeplot.data import Counts, Crosstab, Ratings
+from agreeplot.arrays import read_only
+from agreeplot.data import Counts, Crosstab, Label, Ratings
 from agreeplot.errors import AgreeplotError
+from agreeplot.host import blaming_layer
 from agreeplot.layers import positions
 from agreeplot.layers.defaults import add_defaults
 from agreeplot.layers.geom import DisplayGeom
@@ -15,6 +19,7 @@ from agreeplot.layers.internals import Layer, evaluate_one, starting
 from agreeplot.layers.layout import DisplayLayout
 from agreeplot.layers.rated import RatingsStat
 from agreeplot.layers.records import Drawing, Table
+from agreeplot.layers.vetting import require_columns, vet_drawing
 
 MAX_DISPLAY_LEVELS = 100
 
@@ -26,12 +31,24 @@ class CountedStat(RatingsStat):
     square axes with its own legible ticks.
     """
 
+    ROOM_FOR_UNUSED: ClassVar[bool] = False
+    """Whether a level that nobody used takes up room, as in a grid, and so moves the others."""
+
     def setup_tables(self, tables: Sequence[Table]) -> None:
         """See all panels' tables once, to settle anything that they share."""
 
     def compute_table(self, table: Table) -> Drawing:
         """One panel's geometry and ticks."""
-        raise NotImplementedError
+        raise NotImplementedError("a CountedStat must write this method")
+
+    def vetted_setup(self, tables: Iterable[Table]) -> None:
+        with blaming_layer(self, "setup_tables"):
+            self.setup_tables(list(map(_lend, tables)))
+
+    def vetted_drawing(self, table: Table) -> Drawing:
+        with blaming_layer(self, "compute_table"):
+            drawing = vet_drawing(self.compute_table(_lend(table)))
+        return replace(drawing, rows=drawing.rows.copy())  # The plugin may reuse its frame.
 
     def before_facets(self, layer: Layer, plot: ggplot, layout: DisplayLayout) -> None:
         super().before_facets(layer, plot, layout)
@@ -42,21 +59,30 @@ class CountedStat(RatingsStat):
         self, counts: Ratings | Crosstab, layer: Layer, plot: ggplot, layout: DisplayLayout
     ) -> Mapping[int, pd.DataFrame]:
         tables = _tables(counts)
-        self.setup_tables(list(tables.values()))
-        drawings = {panel: self.compute_table(table) for panel, table in tables.items()}
+        self.vetted_setup(tables.values())
+        drawings = {panel: self.vetted_drawing(table) for panel, table in tables.items()}
         for drawing in drawings.values():
+            self._require_aesthetics(drawing, layer)
             positions.check_limits(plot, drawing)
         layout.drawings = drawings | layout.drawings
         if isinstance(layer.geom, DisplayGeom):
-            layout.captions |= dict.fromkeys(self.caption().splitlines())
+            layout.captions |= dict.fromkeys(self.vetted_caption())
         for axis, scales in zip(("y", "x"), counts.scales, strict=True):
             scale = positions.discrete_scale(plot, axis)
             names = positions.level_names(scale, scales.common.levels)
+            names |= _other_labels(drawings.values(), axis, scales.common.levels)
             layout.level_names[axis] = names | layout.level_names.get(axis, {})
             layout.note_text(names.values())
         if isinstance(layer.geom, DisplayGeom | geom_rect):
-            add_defaults(self.default_aesthetics(), layer, plot)
+            add_defaults(self.vetted_defaults(), layer, plot)
         return {panel: drawing.rows for panel, drawing in drawings.items()}
+
+    def _require_aesthetics(self, drawing: Drawing, layer: Layer) -> None:
+        own = layer.geom
+        if isinstance(own, DisplayGeom):
+            needed = own.REQUIRED_AES - layer.mapping.keys() - own.aes_params.keys()
+            with blaming_layer(self, "compute_table"):
+                require_columns(drawing.rows, needed, type(own).__name__)
 
     def _refuse_stock_layers_on_ratings(self, plot: ggplot) -> None:
         raters = [self.roles[axis] for axis in ("x", "y") if isinstance(self.roles[axis], str)]
@@ -73,6 +99,21 @@ class CountedStat(RatingsStat):
                         f"stat={name.removeprefix('stat_')!r}, or inherit_aes=False and numbers "
                         "in those units."
                     )
+
+
+def _lend(table: Table) -> Table:
+    """A copy that shares nothing with other layers, and refuses to be written into."""
+    counts = read_only(table.counts.copy())
+    return replace(table, counts=counts, rows=replace(table.rows), columns=replace(table.columns))
+
+
+def _other_labels(
+    drawings: Iterable[Drawing], axis: str, levels: Sequence[Label]
+) -> dict[Label, str]:
+    """The labels on an axis that are not levels, such as percentages."""
+    sides = (each for drawing in drawings for each in drawing.ticks.items())
+    own = (ticks for side, ticks in sides if (ticks.levels_of or side[0]) == axis)
+    return {label: str(label) for ticks in own for label in ticks.labels if label not in levels}
 
 
 def _tables(data: Counts) -> dict[int, Table]:

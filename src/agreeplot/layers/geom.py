@@ -12,15 +12,18 @@ from plotnine.facets.layout import Layout
 from plotnine.geoms.geom import geom
 from plotnine.iapi import panel_view
 
+from agreeplot.host import blaming_layer
 from agreeplot.layers.internals import chosen_aspect_ratio
 from agreeplot.layers.layout import DisplayStat, inherit_params, install
+from agreeplot.layers.registry import Courteous
+from agreeplot.layers.vetting import vet_mark
 
 Marks = Iterable[tuple[type[geom], pd.DataFrame]]
 
 _KEY_INSET = 2.0
 
 
-class DisplayGeom(geom):
+class DisplayGeom(geom, metaclass=Courteous):
     """The base of a geom that draws a whole display with plotnine's stock geoms.
 
     A subclass names its stat's class in ``DEFAULT_PARAMS``, and so becomes that stat's default
@@ -44,7 +47,7 @@ class DisplayGeom(geom):
         inherit_params(cls)
         own = cls.DEFAULT_PARAMS["stat"]
         is_ours = isinstance(own, type) and issubclass(own, DisplayStat)
-        if is_ours and own.DEFAULT_PARAMS["geom"] == "blank":
+        if is_ours and not _has_own_geom(own):
             own.DEFAULT_PARAMS["geom"] = cls
 
     def __radd__(self, other: ggplot) -> ggplot:
@@ -53,7 +56,7 @@ class DisplayGeom(geom):
     def marks(self, data: pd.DataFrame) -> Marks:
         """One panel's marks from back to front, each as a stock geom and the rows it draws.
 
-        ``data`` holds the stat's rows with their aesthetics. Stock defaults fill in the rest.
+        ``data`` is a copy of the stat's rows, with their aesthetics. Stock defaults fill the rest.
         """
         return [(geom_rect, data)]
 
@@ -78,18 +81,30 @@ class DisplayGeom(geom):
         ranges = {view.aesthetics[0]: view.range for view in (panel_params.x, panel_params.y)}
         self.view = (*ranges["x"], *ranges["y"])
         earlier = len(ax.collections)
-        for kind, rows in self.marks(data.reset_index(drop=True)):
-            if rows.empty:
-                continue
-            stock = kind()
-            stock.params |= {name: self.params[name] for name in ("zorder", "raster")}
-            defaults = {"group": 1} | stock.DEFAULT_AES
-            rows = rows.assign(**{name: defaults[name] for name in defaults.keys() - set(rows)})
-            stock.draw_panel(rows.reset_index(drop=True), panel_params, coord, ax)
+        with blaming_layer(self, "marks"):
+            for kind, rows in map(vet_mark, self.marks(data.reset_index(drop=True))):
+                if not rows.empty:
+                    stock = kind()
+                    stock.params |= {name: self.params[name] for name in ("zorder", "raster")}
+                    stock.draw_panel(_with_defaults(rows, stock), panel_params, coord, ax)
         if not self.CLIP and _fits(coord.transform(data.copy(), panel_params), panel_params):
             # Outlines on the panel's edge would lose half their width.
             for collection in ax.collections[earlier:]:
                 collection.set_clip_on(False)
+
+
+def _has_own_geom(stat: type[DisplayStat]) -> bool:
+    """False also where the stat only inherits the geom of another display's stat."""
+    default = stat.DEFAULT_PARAMS["geom"]
+    if isinstance(default, type) and issubclass(default, DisplayGeom):
+        return default.DEFAULT_PARAMS["stat"] not in stat.__mro__[1:]
+    return bool(default != "blank")
+
+
+def _with_defaults(rows: pd.DataFrame, stock: geom) -> pd.DataFrame:
+    defaults = {"group": 1} | stock.DEFAULT_AES
+    absent = {name: defaults[name] for name in defaults.keys() - set(rows)}
+    return rows.assign(**absent).reset_index(drop=True)
 
 
 def _fits(data: pd.DataFrame, panel: panel_view) -> bool:

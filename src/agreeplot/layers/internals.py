@@ -9,6 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.text import Text
 from plotnine import aes, ggplot
 from plotnine._mpl.text import StripText
+from plotnine._utils.registry import Register as Register
+from plotnine._utils.registry import Registry as Registry
 from plotnine.exceptions import PlotnineError
 from plotnine.facets.facet import eval_facet_vars
 from plotnine.mapping.evaluation import evaluate

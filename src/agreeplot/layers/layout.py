@@ -18,15 +18,18 @@ from plotnine.stats.stat import stat
 
 from agreeplot.data import Label
 from agreeplot.errors import AgreeplotError
+from agreeplot.host import blaming_layer
 from agreeplot.layers import positions, units
 from agreeplot.layers.fitting import Outline, Shape, fit_when_drawn, keep_text_literal
 from agreeplot.layers.internals import Layer, starting
 from agreeplot.layers.records import Default, Drawing
+from agreeplot.layers.registry import Courteous
 from agreeplot.layers.sharing import shared_value
 from agreeplot.layers.theme import apply_print_look
+from agreeplot.layers.vetting import require, vet_defaults
 
 
-class DisplayStat(stat):
+class DisplayStat(stat, metaclass=Courteous):
     """The base of all our stats, with a hook for each turn that the layout gives them.
 
     Subclasses inherit ``DEFAULT_PARAMS``, and so list only what they add.
@@ -66,6 +69,14 @@ class DisplayStat(stat):
     def caption(self) -> str:
         """What a reader needs to be told, such as a unit. It follows the user's own caption."""
         return ""
+
+    def vetted_defaults(self) -> dict[str, Default]:
+        with blaming_layer(self, "default_aesthetics"):
+            return vet_defaults(self.default_aesthetics())
+
+    def vetted_caption(self) -> list[str]:
+        with blaming_layer(self, "caption"):
+            return require(self.caption(), str).splitlines()
 
     def read_mapping(self, layer: Layer, plot: ggplot) -> None:
         """Called first, for all layers, so that each can then consult the others."""

@@ -21,6 +21,7 @@ class Table:
     """One panel's counts, which are never all zero. Rows are ``y`` and columns are ``x``."""
 
     counts: Floats
+    """Read-only, and perhaps fractional."""
     rows: Scale
     columns: Scale
     is_margin: bool
@@ -81,7 +82,7 @@ class Drawing:
 
     x_ticks: Ticks = Ticks()
     y_ticks: Ticks = Ticks()
-    """Labelled by level, so that a user's discrete scale can rename them."""
+    """A user's discrete scale renames the labels that are levels. Others are printed as given."""
 
     x_far_ticks: Ticks = Ticks()
     y_far_ticks: Ticks = Ticks()
@@ -92,6 +93,12 @@ class Drawing:
 
     occupied: Floats | None = None
     """Rows of ``xmin, xmax, ymin, ymax`` that text must avoid. None means the whole extent."""
+
+    @property
+    def ticks(self) -> dict[str, Ticks]:
+        """Each side's ticks, by the name of its field."""
+        sides = ("x_ticks", "y_ticks", "x_far_ticks", "y_far_ticks")
+        return {side: getattr(self, side) for side in sides}
 
 
 @dataclass(frozen=True, kw_only=True)

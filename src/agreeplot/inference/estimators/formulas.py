@@ -1,6 +1,9 @@
 """Call a plugin's functions, whatever it declared and however they fail."""
 
+import math
 from collections.abc import Callable, Iterable
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,9 +12,11 @@ from numpy.typing import NDArray
 
 from agreeplot.arrays import Texts, read_only
 from agreeplot.data import Scale
-from agreeplot.errors import AgreeplotError
+from agreeplot.host import blaming_measure
 from agreeplot.inference.requests import Request
 from agreeplot.inference.weights import weight_matrix
+
+_UNDEFINED = object()
 
 
 class Formulas:
@@ -24,8 +29,9 @@ class Formulas:
             by_steps = self.measure.weights == "steps"
             matrix = weight_matrix(request.weights, scale, self.name, by_steps=by_steps)
             self._options["weights"] = read_only(matrix)
-        if self.measure.scores:
+        if self.measure.scores or "level_order" in self.measure.depends_on:
             scale.require_order(self.name)
+        if self.measure.scores:
             self._options["scores"] = read_only(scale.scores)
 
     def call(
@@ -37,19 +43,15 @@ class Formulas:
     ) -> NDArray[Any]:
         """The results for each tuple of ``arguments``, in one array."""
         assert function is not None
-        try:
-            # Division by zero is how most formulas say "undefined".
-            with np.errstate(divide="ignore", invalid="ignore"):
-                results = [self._call_once(function, each) for each in arguments]
-            return np.asarray(results[0] if len(results) == 1 else results, dtype).reshape(shape)
-        except AgreeplotError:
-            raise
-        except Exception as error:
-            raise AgreeplotError(
-                f"Measure {self.name!r} failed ({type(error).__name__}: {error}). Its functions "
-                "must give one result for each table and leave the table unchanged. Correct "
-                "them, or tell the plugin's author."
-            ) from error
+        # Division by zero is how most formulas say "undefined".
+        with (
+            blaming_measure(self.name, self.measure),
+            np.errstate(divide="ignore", invalid="ignore"),
+        ):
+            results = [self._call_once(function, each) for each in arguments]
+            size = math.prod(shape) // max(len(results), 1)
+            arrays = [_as_array(result, size, dtype) for result in results]
+        return (arrays[0] if len(arrays) == 1 else np.array(arrays, dtype)).reshape(shape)
 
     def _call_once(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         try:
@@ -57,7 +59,29 @@ class Formulas:
         except ZeroDivisionError:
             if self.measure.vectorized:
                 raise
-            return np.nan
+            return _UNDEFINED
+
+
+def _as_array(result: Any, size: int, dtype: type) -> NDArray[Any]:
+    """One call's result. numpy alone would read None as NaN, "1" as 1 and a masked value as 0."""
+    if result is _UNDEFINED:
+        return np.full(size, np.nan, dtype)
+    if isinstance(result, np.ma.MaskedArray):
+        result = np.where(np.ma.getmaskarray(result), np.nan, result.data)
+    values = np.asarray(result)
+    if values.dtype.kind not in ("biuf" if dtype is float else "U"):
+        for value in values.ravel().tolist():
+            _check_value(value, dtype)
+    if values.size != size:
+        raise ValueError(f"it gave {values.size} values, of shape {values.shape}, and not {size}")
+    return values.astype(dtype, copy=False).ravel()
+
+
+def _check_value(value: object, dtype: type) -> None:
+    if dtype is float and not isinstance(value, Real | Decimal):
+        raise TypeError(f"it gave {value!r}, and not a number, or NaN for an undefined value")
+    if dtype is not float and not (isinstance(value, str | None) or value != value):
+        raise TypeError(f"it gave {value!r} as a note, and not text")
 
 
 def as_notes(notes: Texts) -> Texts:
