@@ -21,6 +21,7 @@ def measure() -> Iterator[Measure]:
         name="fleiss_kappa",
         symbol="Fleiss κ",
         citation="Fleiss (1971)",
+        soft_floor=True,
         min_ratings=1,
         **_for_votes(partial(formulas.chance_of_votes, chances.pooled)),
     )
@@ -28,6 +29,7 @@ def measure() -> Iterator[Measure]:
         name="conger_kappa",
         symbol="Conger κ",
         citation="Conger (1980)",
+        soft_floor=True,
         min_ratings=1,
         named_raters=True,
         **_for_votes(formulas.chance_of_raters),
@@ -36,6 +38,8 @@ def measure() -> Iterator[Measure]:
         name="gwet_ac",
         symbol="AC",
         citation="Gwet (2008)",
+        soft_floor=True,
+        depends_on=["unused_levels"],
         min_ratings=1,
         **_for_tables(chances.gwet),
         **_for_votes(partial(formulas.chance_of_votes, chances.gwet)),
@@ -44,6 +48,8 @@ def measure() -> Iterator[Measure]:
         name="brennan_prediger",
         symbol="BP",
         citation="Brennan and Prediger (1981)",
+        soft_floor=True,
+        depends_on=["unused_levels"],
         **_for_tables(chances.uniform),
         **_for_votes(partial(formulas.chance_of_votes, chances.uniform)),
     )
