@@ -11,7 +11,7 @@ from agreeplot_alpha import formulas, metrics
 def measure() -> Iterator[Measure]:
     variants = (
         _alpha("nominal", metrics.nominal),
-        _alpha("ordinal", metrics.ordinal, scores=True),
+        _alpha("ordinal", metrics.ordinal, depends_on=["level_order"]),
         _alpha("interval", metrics.interval, scores=True),
         _alpha("ratio", metrics.ratio, scores=True),
     )

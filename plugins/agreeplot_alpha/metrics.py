@@ -41,7 +41,7 @@ def interval(votes: Votes, counts: Floats, totals: Floats, scores: Floats) -> Di
     return Distances(_within(votes, _from_item_mean(votes, scores)), _between(totals, scores))
 
 
-def ordinal(votes: Votes, counts: Floats, totals: Floats, scores: Floats) -> Distances:
+def ordinal(votes: Votes, counts: Floats, totals: Floats) -> Distances:
     """The interval metric on the levels' mid-ranks."""
     ranks = totals.cumsum(axis=-1) - totals / 2
     gaps = _from_item_mean(votes, ranks)

@@ -16,6 +16,7 @@ def measure() -> Iterator[Measure]:
         square=False,
         shape=(2, 2),
         log_scale=True,
+        depends_on=["level_order"],
         vectorized=True,
         correction=formulas.correct,
         estimate=formulas.odds_ratio,
