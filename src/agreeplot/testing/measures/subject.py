@@ -1,0 +1,71 @@
+"""Call a measure on a case, by the same code as the host's."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from agreeplot.arrays import Floats
+from agreeplot.inference.estimators import Estimator, Formulas, TableEstimator, VoteEstimator
+from agreeplot.inference.requests import Request
+from agreeplot.plugin import Measure
+from agreeplot.testing.rubric import Rubric
+from agreeplot.testing.tables import TableCase, table_cases
+from agreeplot.testing.votes import VoteCase, vote_cases
+
+Case = TableCase | VoteCase
+
+
+def formulas(measure: Measure, case: Case) -> Formulas:
+    request = Request(measure, measure.name, weights=case.rubric.weights)
+    return Formulas(request, case.rubric.scale)
+
+
+def estimator(measure: Measure, case: Case) -> Estimator:
+    if isinstance(case, VoteCase):
+        votes = case.named if measure.named_raters else case.anonymous
+        return VoteEstimator(formulas(measure, case), votes)
+    rows = case.rubric.scale
+    columns = rows if case.square else Rubric.plain(case.table.shape[1]).scale
+    return TableEstimator(formulas(measure, case), rows, columns)
+
+
+def value(measure: Measure, case: Case) -> float:
+    return float(estimator(measure, case)(stack(case))[0])
+
+
+def stack(case: Case) -> Floats:
+    """The case's counts, as the one row of a stack."""
+    return np.array([case.counts])
+
+
+def has_gradient(measure: Measure, case: Case) -> bool:
+    return bool(measure.gradient_ratings if isinstance(case, VoteCase) else measure.gradient)
+
+
+def cases_for(measure: Measure) -> list[Case]:
+    """Cases for each form of the measure, plain and then with the weights and scores it takes."""
+    plain: list[Case] = []
+    if measure.estimate:
+        plain += table_cases(square=measure.square, shape=measure.shape)
+    if measure.estimate_ratings:
+        plain += vote_cases(measure.min_ratings)
+    varied = [
+        replace(case, rubric=rubric)
+        for case in plain
+        if len(case.rubric) > 2
+        for rubric in _rubrics(measure, len(case.rubric), turn=int(case.counts.sum()))
+    ]
+    return plain + varied
+
+
+def _rubrics(measure: Measure, k: int, turn: int) -> list[Rubric]:
+    """Cases take turns at the rarer options, since all of them on every case would be slow."""
+    even, uneven = Rubric.plain(k).scores, tuple(2**i for i in range(k))
+    if not measure.weights:
+        return [Rubric(uneven)] if measure.scores else []
+    rarer = [Rubric(uneven, "linear")]
+    if measure.weights == "any":
+        matrix = np.random.default_rng(k).integers(0, 10, (k, k)) / 10
+        np.fill_diagonal(matrix, 1)
+        rarer += [Rubric(even, matrix), Rubric(even, np.minimum(matrix, matrix.T))]
+    return [Rubric(even, "quadratic"), rarer[turn % len(rarer)]]

@@ -1,0 +1,166 @@
+"""The kit passes every built-in display, and fails a wrong one on the check that it breaks."""
+
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+import pandas as pd
+import pytest
+from plotnine import geom_point, geom_rect
+
+import agreeplot as ap
+from agreeplot.layers import ContinuousStat, CountedStat, DisplayGeom, Drawing, Scatter, Ticks
+from agreeplot.plugin import Display
+from agreeplot.testing import ConformanceError, check_display
+
+BUILT_IN = ap.plugins().query("kind == 'display' and provider == 'agreeplot'")["name"]
+
+
+class stat_bars(CountedStat):
+    """A sound display, whose ``spoil`` a test replaces."""
+
+    DEFAULT_PARAMS = {"height": 1}
+
+    def compute_table(self, table):
+        edges = np.append(0, table.counts.sum(axis=0).cumsum()) / table.counts.sum()
+        rows = {"xmin": edges[:-1], "xmax": edges[1:], "ymin": 0, "ymax": self.params["height"]}
+        drawing = Drawing(rows=pd.DataFrame(rows), x_ticks=Ticks(edges[1:], table.columns.levels))
+        return replace(drawing, **self.spoil(table, drawing.rows))
+
+    def spoil(self, table, rows):
+        return {}
+
+
+class stat_centred(ContinuousStat):
+    def compute_points(self, x, y):
+        return Scatter(rows=pd.DataFrame({"gap": self.gap(x, y)}))
+
+    def gap(self, x, y):
+        return x - y
+
+
+def display(base=stat_bars, marks=None, **members):
+    stat = type(base)("stat_wrong", (base,), members)
+    own = {"DEFAULT_PARAMS": {"stat": stat}} | ({"marks": marks} if marks else {})
+    if base is stat_centred:
+        own |= {"REQUIRED_AES": {"x", "y"}, "DEFAULT_AES": geom_point.DEFAULT_AES}
+        own |= {"marks": lambda self, data: [(geom_point, data)]}
+    return type(DisplayGeom)("geom_wrong", (DisplayGeom,), own)
+
+
+def failures(asked, **params):
+    with pytest.raises(ConformanceError) as caught:
+        check_display(asked, **params)
+    return caught.value.failures
+
+
+def refuse(self, table, rows):
+    raise ap.AgreeplotError("Never.")
+
+
+def by_steps(self, table, rows):
+    return {"rows": rows.assign(steps=table.columns.steps + 0)}
+
+
+def alphabetical(self, table, rows):
+    return {"x_ticks": Ticks(rows["xmax"].to_numpy(), sorted(table.columns.levels))}
+
+
+def evenly_ticked(self, table, rows):
+    k = len(table.columns)
+    return {"x_ticks": Ticks((np.arange(k) + 0.5) / k, table.columns.levels)}
+
+
+def like_the_first_panel(self, table, rows):
+    self.first = getattr(self, "first", table.counts.sum())
+    return {"rows": rows.assign(size_of_first=self.first)}
+
+
+def shorter_each_time(self, data):
+    self.panels = getattr(self, "panels", 0) + 1
+    yield geom_rect, data.assign(ymax=1 / self.panels)
+
+
+def nan_if_empty(self, data):
+    yield geom_rect, data.assign(ymax=data["ymax"].where(data["xmax"] > data["xmin"]))
+
+
+def gap_from_first_panel(self, x, y):
+    self.centre = getattr(self, "centre", np.nansum(x).round(6))
+    return x - self.centre
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_built_in_passes(name):
+    assert check_display(name) is None
+
+
+@pytest.mark.parametrize(
+    "members", [{}, {"spoil": evenly_ticked, "ROOM_FOR_UNUSED": True}, {"base": stat_centred}]
+)
+def test_a_sound_display_passes(members):
+    assert check_display(display(**members)) is None
+
+
+CALLS = count()
+WRONG = [
+    ("unchanged_input", {"setup_tables": lambda self, tables: tables[0].counts.sort()}),
+    ("results", {"spoil": lambda self, t, rows: {"rows": rows.assign(z=t.counts.diagonal())}}),
+    ("results", {"caption": lambda self: 3}),
+    ("repeatable", {"spoil": lambda self, t, rows: {"rows": rows.assign(z=next(CALLS))}}),
+    ("defined", {"spoil": refuse}),
+    ("variables", {"CREATES": {"share"}}),
+    ("unordered", {"spoil": by_steps}),
+    ("finite", {"spoil": lambda self, t, rows: {"rows": rows.assign(y=rows.xmax / rows.xmax)}}),
+    ("extent", {"spoil": lambda self, t, rows: {"rows": rows.assign(ymax=t.counts.sum())}}),
+    ("extent", {"spoil": lambda self, t, rows: {"extent": (0, 0, 1, 1)}}),
+    ("relabelling", {"spoil": alphabetical}),
+    ("unused_levels", {"spoil": evenly_ticked}),
+    ("facets", {"spoil": like_the_first_panel}),
+    ("facets", {"marks": shorter_each_time}),
+    ("marks", {"marks": nan_if_empty}),
+    ("marks", {"marks": lambda self, data: [(geom_point, data)]}),
+    ("unchanged_input", {"base": stat_centred, "gap": lambda self, x, y: x.sort()}),
+    ("row_order", {"base": stat_centred, "gap": lambda self, x, y: np.sort(x)}),
+    ("facets", {"base": stat_centred, "gap": gap_from_first_panel}),
+    (
+        "finite",
+        {
+            "base": stat_centred,
+            "compute_points": lambda self, x, y: Scatter(rows=pd.DataFrame({"y": y + np.inf})),
+        },
+    ),
+]
+
+
+@pytest.mark.parametrize(("check", "members"), WRONG, ids=[check for check, _ in WRONG])
+def test_a_wrong_display_fails_its_check_and_no_other(check, members):
+    assert [failure.check for failure in failures(display(**members))] == [check]
+
+
+@pytest.mark.parametrize(
+    ("geom", "stat", "message"),
+    [
+        ("nowhere:geom_sieve", "nowhere:stat_sieve", "cannot be loaded"),
+        ("agreeplot:geom_mosaic", "agreeplot:stat_sieve", "Rename geom_mosaic to geom_sieve"),
+    ],
+)
+def test_a_record_must_name_its_classes(geom, stat, message):
+    (failure,) = failures(Display(name="sieve", geom=geom, stat=stat))
+    assert failure.check == "classes"
+    assert message in failure.problem
+
+
+def test_a_stock_geom_is_not_a_display():
+    assert "must be a DisplayGeom" in failures(geom_point)[0].problem
+
+
+def test_arguments_reach_the_stat_and_a_failure_shows_the_smallest_table():
+    (failure,) = failures(display(), height=2)
+    assert (failure.check, str(failure.case)) == ("extent", "table = [[1]]")
+
+
+@pytest.mark.parametrize(("asked", "message"), [("seive", "mean 'sieve'"), (3, "not a display")])
+def test_what_is_not_a_display_is_refused(asked, message):
+    with pytest.raises(ap.AgreeplotError, match=message):
+        check_display(asked)
