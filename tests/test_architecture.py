@@ -25,6 +25,7 @@ TIERS = [
     "host",
     "inference",
     "layers",
+    "testing",
 ]
 # It uses the top-level names, as any script would, and no tier imports it.
 COMMAND = ["cli", "__main__"]
@@ -56,7 +57,8 @@ def test_the_host_imports_only_downwards(tier):
             package, *parts = module.split(".")
             assert not package.startswith("agreeplot_"), path
             assert package != "agreeplot" or (parts and parts[0] in allowed), (path, module)
-            assert package not in PLOTTING or tier == "layers", (path, module)
+            draws = tier == "layers" or path.parent == HOST / "testing/displays"
+            assert package not in PLOTTING or draws, (path, module)
 
 
 def test_only_one_file_imports_plotnines_private_modules():
@@ -91,13 +93,14 @@ def test_measuring_loads_no_plotting_library():
     program = (
         "import sys, agreeplot as ap;"
         "ap.measure(ap.Ratings.from_table([[8, 2], [1, 9]])); ap.plugins();"
+        "ap.testing.check_measure('kappa');"
         "print(*sys.modules)"
     )
     loaded = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     )
     assert "agreeplot_kappa" in loaded.stdout.split()
-    assert {*PLOTTING, "scipy.stats"}.isdisjoint(loaded.stdout.split())
+    assert {*PLOTTING, "scipy.stats", "pytest", "hypothesis"}.isdisjoint(loaded.stdout.split())
 
 
 def test_every_public_name_loads():

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from agreeplot.errors import AgreeplotError, AgreeplotWarning
 
 if TYPE_CHECKING:
-    from agreeplot import datasets
+    from agreeplot import datasets, testing
     from agreeplot.data import Crosstab, Ratings
     from agreeplot.files import read
     from agreeplot.host import plugins
@@ -63,6 +63,7 @@ __all__ = [
     "stat_mosaic",
     "stat_sieve",
     "stat_youden",
+    "testing",
     "youden",
 ]
 
@@ -82,7 +83,7 @@ _HOMES = {name: module for module, names in _MODULES.items() for name in names.s
 
 
 def _load(name: str) -> Any:
-    if name in ("datasets", "plugin"):
+    if name in ("datasets", "plugin", "testing"):
         return import_module(f"agreeplot.{name}")
     if name in _HOMES:
         return getattr(import_module(_HOMES[name]), name)
