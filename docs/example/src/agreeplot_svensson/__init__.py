@@ -1,0 +1,38 @@
+"""Svensson's measures of systematic disagreement on an ordered scale, and their curve."""
+
+from collections.abc import Iterator
+
+from agreeplot.plugin import Display, Measure, hookimpl
+from agreeplot_svensson import formulas
+
+SVENSSON = "Svensson (1993)"
+
+
+@hookimpl
+def measure() -> Iterator[Measure]:
+    yield Measure(
+        name="relative_position",
+        symbol="RP",
+        estimate=formulas.relative_position,
+        bounds=(-1, 1),
+        smooth=True,
+        depends_on=["level_order", "rater_order"],
+        citation=SVENSSON,
+    )
+    yield Measure(
+        name="relative_concentration",
+        symbol="RC",
+        estimate=formulas.relative_concentration,
+        bounds=(-1, 1),
+        depends_on=["level_order", "rater_order"],
+        citation=SVENSSON,
+    )
+
+
+@hookimpl
+def display() -> Iterator[Display]:
+    yield Display(
+        name="roc",
+        geom="agreeplot_svensson.layers:geom_roc",
+        stat="agreeplot_svensson.layers:stat_roc",
+    )

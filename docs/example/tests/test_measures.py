@@ -1,0 +1,19 @@
+import pandas as pd
+import pytest
+
+import agreeplot as ap
+from agreeplot.testing import check_measure
+
+NAMES = ["relative_position", "relative_concentration"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_it_conforms(name):
+    check_measure(name)
+
+
+def test_it_matches_svenssonm():
+    # The example for sresult in the manual of the R package svenssonm 0.1.0, and its output.
+    frame = pd.DataFrame({"x": [1, 2, 3, 4, 5, 5, 4, 3, 2, 1], "y": [1, 2, 3, 4, 5, 1, 1, 5, 4, 1]})
+    result = ap.measure(ap.Ratings.from_wide(frame, ["x", "y"]), NAMES)
+    assert result["estimate"].tolist() == pytest.approx([-0.12, -0.2317291], abs=1e-7)
