@@ -5,7 +5,7 @@ import numpy as np
 from agreeplot.plugin import Floats
 
 
-def margins(table: Floats) -> tuple[Floats, Floats]:
+def marginal_shares(table: Floats) -> tuple[Floats, Floats]:
     """The share of items that the first rater puts at each level, and the second."""
     return table.sum(axis=1) / table.sum(), table.sum(axis=0) / table.sum()
 
@@ -17,7 +17,7 @@ def below(shares: Floats) -> Floats:
 
 def relative_position(table: Floats) -> float:
     """The chance that the second rater's rating is the higher, less that it is the lower."""
-    first, second = margins(table)
+    first, second = marginal_shares(table)
     return float(second @ below(first) - first @ below(second))
 
 
@@ -28,7 +28,7 @@ def between(inner: Floats, outer: Floats) -> float:
 
 def relative_concentration(table: Floats) -> float:
     """How much more the second rater keeps to the middle of the scale than the first."""
-    first, second = margins(table)
+    first, second = marginal_shares(table)
     higher, lower = second @ below(first), first @ below(second)
     most = min(higher * (1 - higher), lower * (1 - lower))
     return (between(second, first) - between(first, second)) / float(most)
