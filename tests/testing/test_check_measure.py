@@ -115,6 +115,7 @@ WRONG = [
     ("smooth", {"estimate": lambda t: round(agreed(t) * np.e, 2), "smooth": True}),
     ("gradient", {"estimate": agreed, "gradient": lambda t: np.eye(len(t)) / t.sum()}),
     ("gradient", {"estimate_ratings": unanimity, "gradient_ratings": lambda v, c: 0 * c}),
+    ("fractions", {"estimate": lambda t: agreed(t.astype(int))}),
     ("weights", {"estimate": lambda t, weights: agreed(t), "weights": "any"}),
     ("scores", {"estimate": lambda t, scores: agreed(t), "scores": True}),
     ("counts", {"estimate_ratings": lambda v, c: np.mean(v.dense.max(axis=1) / v.sizes)}),

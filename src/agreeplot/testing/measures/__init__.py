@@ -57,7 +57,7 @@ def _failures(measure: Measure) -> list[Failure]:
     if failures := list(effects.undefined_forms(measure, cases)):
         return failures
     checks = [each for each in _CHECKS if each.__name__ not in measure.depends_on]
-    failures = [*_run(checks, measure, cases), *effects.idle_declarations(measure, cases)]
+    failures = [*_run(checks, measure, cases), *effects.missing_effects(measure, cases)]
     # It is slow, and most other faults would fail it too.
     return failures or _run([declarations.interval], measure, _largest(cases))
 

@@ -1,4 +1,4 @@
-"""Checks that each declaration shows on some case, so that none can serve to silence the kit."""
+"""Checks of what must show on some case, so that no declaration can serve to silence the kit."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -21,11 +21,16 @@ def undefined_forms(measure: Measure, cases: Sequence[Case]) -> Iterator[Failure
             yield Failure("defined", problem)
 
 
-def idle_declarations(measure: Measure, cases: Sequence[Case]) -> Iterator[Failure]:
+def missing_effects(measure: Measure, cases: Sequence[Case]) -> Iterator[Failure]:
     def never(test: Callable[[Measure, Case], object], among: Sequence[Case] = cases) -> bool:
         return not holds_for_any(partial(test, measure), among)
 
     for name, own in _by_form(cases).items():
+        if never(partial(_notices, 0.4), own) and not never(partial(_notices, 1), own):
+            yield Failure(
+                "fractions",
+                f"{name} rounds the counts, which distorts its intervals. Use them as weights.",
+            )
         if measure.weights and never(_uses_weights, own):
             yield Failure(
                 "weights", f"{name} ignores its weights. Use them, or leave out weights=."
@@ -57,6 +62,14 @@ def _by_form(cases: Sequence[Case]) -> dict[str, list[Case]]:
 
 def _is_defined(measure: Measure, case: Case) -> bool:
     return not np.isnan(value(measure, case))
+
+
+def _notices(amount: float, measure: Measure, case: Case) -> bool:
+    """Whether adding to the last of some whole counts changes the value."""
+    counts = case.counts.copy()
+    counts[np.flatnonzero(counts)[-1]] += amount
+    is_whole = not np.any(case.counts % 1)
+    return is_whole and not same(value(measure, case), value(measure, case.recount(counts)))
 
 
 def _uses_weights(measure: Measure, case: Case) -> bool:
