@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 import pytest
 from plotnine import ggplot
 
-from agreeplot.host import discovery, lookup
+from agreeplot.host import discovery
+from agreeplot.layers import lookup
 from figures import assert_legible, panel_text, render, tick_labels
 from saved import results, run
 
@@ -139,7 +140,7 @@ def plugin(folder, monkeypatch):
     (info / "METADATA").write_text("Name: extra\nVersion: 1\n")
     (info / "entry_points.txt").write_text("[agreeplot]\nextra = extra\n")
     monkeypatch.syspath_prepend(folder)
-    caches = (discovery.catalogue, lookup._layer_classes)
+    caches = (discovery.loader, lookup._loader)
     for cache in caches:
         cache.cache_clear()
     yield
