@@ -1,46 +1,73 @@
 # Each target makes the environment it needs, from Python 3.11 or later.
 PYTHON ?= python3
-BIN := .venv/bin
-WHEEL_PYTHON := .venv-wheel/bin/python
+OLDEST_PYTHON ?= PYENV_VERSION=3.11 python3.11
+NEWEST_PYTHON ?= PYENV_VERSION=3.13 python3.13
 NEXT_PLOTNINE := plotnine==0.16.0a15
+
+BIN := .venv/bin
+INSTALL := -m pip install --quiet --disable-pip-version-check
+PYTEST := -m pytest -n auto --maxprocesses 4 -m "not spark"
 FIGURES := $(patsubst gallery/%.py,build/gallery/%.png,$(wildcard gallery/*.py))
 
-.PHONY: gallery test test-next test-wheel lint bench FORCE
+.PHONY: test test-spark test-oldest test-newest test-next test-wheel test-installs
+.PHONY: lint docs gallery bench bench-coverage dist FORCE
+
+test: .venv/installed
+	$(BIN)/python $(PYTEST)
+
+test-spark: .venv/with-spark
+	$(BIN)/python -m pytest -m spark tests/data/test_engines.py
+
+test-oldest test-newest: test-%: .venv-%/installed
+	.venv-$*/bin/python $(PYTEST)
+
+test-next: .venv-next/installed
+	.venv-next/bin/python $(PYTEST) tests/layers tests/plugins tests/host/test_displays.py \
+		tests/cli/test_figures.py tests/test_docs.py
+
+test-wheel: dist
+	PYTHON=$(PYTHON) tests/package/check.sh $(CURDIR)/dist/*.whl
+
+test-installs: test-wheel
+	PYTHON=$(PYTHON) tests/package/check.sh $(CURDIR)/dist/*.tar.gz
+	PYTHON=$(PYTHON) tests/package/check.sh git+file://$(CURDIR)
+
+dist: .venv/with-build
+	rm -rf dist
+	$(BIN)/python -m build --quiet
+
+lint: .venv/with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+docs: .venv/with-docs
+	rm -rf docs/gallery
+	MPLBACKEND=Agg $(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs build/manual
 
 gallery: $(FIGURES)
 
 build/gallery/%.png: gallery/%.py .venv/installed FORCE
 	$(BIN)/python docs/render.py $< $@
 
-test: .venv/installed
-	$(BIN)/python -m pytest -n auto --maxprocesses 4
+bench: .venv/with-bench
+	cd tests && ../$(BIN)/python -m benchmarks.speed
+	cd tests && ../$(BIN)/python -m benchmarks.billion
 
-test-next: .venv-next/installed
-	.venv-next/bin/python -m pytest -n auto --maxprocesses 4 tests/layers tests/plugins tests/host/test_displays.py tests/test_docs.py
+bench-coverage: .venv/installed
+	cd tests && for each in benchmarks/*_coverage.py benchmarks/pooling.py; do \
+		../$(BIN)/python -m benchmarks.$$(basename $$each .py) || exit; done
 
-# As an outsider has it: our wheel and the example plugin, in a new environment, with no sources.
-test-wheel:
-	rm -rf .venv-wheel
-	$(PYTHON) -m venv .venv-wheel
-	$(WHEEL_PYTHON) -m pip wheel --quiet --disable-pip-version-check --no-deps -w .venv-wheel .
-	$(WHEEL_PYTHON) -m pip install --quiet --disable-pip-version-check --no-compile \
-		.venv-wheel/agreeplot-*.whl ./docs/example pytest
-	cp -r docs/example/pyproject.toml docs/example/tests .venv-wheel
-	cd .venv-wheel && MPLBACKEND=Agg bin/python -I -m pytest tests
+.venv-next/installed: PINS = $(NEXT_PLOTNINE)
+.venv-oldest/installed: PINS = $(shell sed -n 's/^    "\([a-z-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml)
+.venv-oldest/installed: PYTHON = $(OLDEST_PYTHON)
+.venv-newest/installed: PYTHON = $(NEWEST_PYTHON)
 
-lint: .venv/installed
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[lint]'
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-
-bench: .venv/installed
-	cd tests && ../$(BIN)/python -m benchmarks.interval_coverage
-	cd tests && ../$(BIN)/python -m benchmarks.association_coverage
-
-.venv-next/installed: PIN := $(NEXT_PLOTNINE)
-
-.venv/installed .venv-next/installed: pyproject.toml
+$(addsuffix /installed,.venv .venv-next .venv-oldest .venv-newest): pyproject.toml
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[test]' $(PIN)
+	$(@D)/bin/python $(INSTALL) --editable '.[test]' $(PINS)
+	touch $@
+
+.venv/with-%: .venv/installed
+	$(BIN)/python $(INSTALL) --editable '.[$*]'
 	touch $@

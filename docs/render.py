@@ -9,18 +9,7 @@ from plotnine import ggplot
 from plotnine.composition import Compose
 
 # The gallery's order, by a word in each script's name.
-_ORDER = [
-    "figure",
-    "sexual",
-    "prevalence",
-    "judges",
-    "forest",
-    "sieve",
-    "association",
-    "mosaic",
-    "fourfold",
-    "youden",
-]
+_ORDER = "figure|sexual|prevalence|judges|forest|sieve|association|mosaic|fourfold|youden"
 
 _shown = []
 _patches = [
@@ -41,7 +30,7 @@ def scrape(block, block_vars, gallery_conf):
 
 
 def place(name):
-    return next((i for i, word in enumerate(_ORDER) if word in name), len(_ORDER)), name
+    return [word not in name for word in _ORDER.split("|")], name
 
 
 def _save(path):

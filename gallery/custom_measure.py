@@ -1,7 +1,10 @@
-"""Do a nosologist and an expert panel agree as well on one cause of death as on the other?
+"""
+Can I plot a measure of my own?
+===============================
 
-Specific agreement is not built in, so one formula defines it here. At both ages it is high for
-cardiovascular disease (CVD) and far lower for other causes, which kappa alone does not show.
+Specific agreement is not built in, so one formula defines it here. A nosologist and an expert panel
+agree well on deaths from cardiovascular disease (CVD), and far less on other causes, which kappa
+alone does not show.
 """
 
 from plotnine import aes, ggplot, labs, theme

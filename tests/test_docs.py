@@ -2,11 +2,14 @@
 
 import re
 import runpy
+from base64 import b64decode
 from pathlib import Path
 
 import pytest
-from plotnine import ggplot
+from plotnine import aes, ggplot
+from plotnine.composition import Compose
 
+import agreeplot as ap
 from figures import assert_legible, panel_text, render
 
 ROOT = Path(__file__).parents[1]
@@ -33,7 +36,8 @@ PAPER = {
 @pytest.fixture
 def shown(monkeypatch):
     figures = []
-    monkeypatch.setattr(ggplot, "show", lambda plot: figures.append(render(plot)))
+    for kind in (ggplot, Compose):
+        monkeypatch.setattr(kind, "show", lambda plot: figures.append(render(plot)))
     return figures
 
 
@@ -60,3 +64,10 @@ def test_examples_run_and_print_what_the_page_says(page, capsys):
     exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {"__name__": "example"})
     printed = "".join(re.findall(r"```text\n(.*?)```", text, re.DOTALL))
     assert capsys.readouterr().out.split() == printed.split()
+
+
+def test_plots_show_in_a_notebook():
+    plot = ggplot(ap.datasets.vision(), aes("left_eye", "right_eye", weight="count"))
+    for layer in (ap.geom_agreement(), ap.geom_forest(aes(stratum="sex"))):
+        bundle, _ = (plot + layer)._repr_mimebundle_()
+        assert b64decode(bundle["image/png"]).startswith(b"\x89PNG")
