@@ -4,6 +4,8 @@ import sys
 from importlib.metadata import version as installed
 from pathlib import Path
 
+from pygments.lexers import TextLexer
+
 sys.path.insert(0, str(Path(__file__).parent))
 
 project = "agreeplot"
@@ -43,3 +45,7 @@ sphinx_gallery_conf = {
     "min_reported_time": 3600,
     "show_signature": False,
 }
+
+
+def setup(app):
+    app.add_lexer("csv", TextLexer)

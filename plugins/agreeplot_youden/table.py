@@ -42,10 +42,11 @@ def youden(
 
     Returns
     -------
-    The frame's rows in order: ``by``, ``lab``, ``x`` and ``y``, then ``center_x center_y radius
-    systematic random outside far_out z_x z_y z_random verdict note``. The verdict is ``"action"``
-    if any robust z-score is 3 or more in size, ``"warning"`` if any is over 2, and otherwise
-    ``"satisfactory"``. Being ``outside`` the circle is no fault.
+    DataFrame
+        The frame's rows in order: ``by``, ``lab``, ``x`` and ``y``, then ``center_x center_y radius
+        systematic random outside far_out z_x z_y z_random verdict note``. The verdict is
+        ``"action"`` if any robust z-score is 3 or more in size, ``"warning"`` if any is over 2, and
+        otherwise ``"satisfactory"``. Being ``outside`` the circle is no fault.
     """
     circles = formulas.read_coverage(coverage)
     data = Measurements.from_frame(frame, {"x": x, "y": y}, key={"lab": lab}, by=by)

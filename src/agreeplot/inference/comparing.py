@@ -51,9 +51,10 @@ def compare(
 
     Returns
     -------
-    The ``by`` columns, then ``rater_1 rater_2 measure estimate_1 estimate_2 difference se lower
-    upper p_value n note``. ``difference`` is the first estimate less the second. The p-value agrees
-    with the interval, and is not adjusted for the number of pairs.
+    DataFrame
+        The ``by`` columns, then ``rater_1 rater_2 measure estimate_1 estimate_2 difference se lower
+        upper p_value n note``. ``difference`` is the first estimate less the second. The p-value
+        agrees with the interval, and is not adjusted for the number of pairs.
 
     Examples
     --------

@@ -53,9 +53,10 @@ def measure(
 
     Returns
     -------
-    The ``by`` columns, then ``measure estimate se lower upper n dropped method note``. ``n`` counts
-    the items that the measure uses, and ``dropped`` those with too few ratings. An undefined value
-    is NaN, with its reason in ``note``.
+    DataFrame
+        The ``by`` columns, then ``measure estimate se lower upper n dropped method note``. ``n``
+        counts the items that the measure uses, and ``dropped`` those with too few ratings. An
+        undefined value is NaN, with its reason in ``note``.
 
     Examples
     --------

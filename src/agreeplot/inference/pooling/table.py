@@ -49,8 +49,9 @@ def pool(
 
     Returns
     -------
-    ``measure estimate se lower upper n strata method statistic df p_value note``. ``n`` and
-    ``strata`` count what was pooled, which leaves out strata whose estimate is undefined.
+    DataFrame
+        ``measure estimate se lower upper n strata method statistic df p_value note``. ``n`` and
+        ``strata`` count what was pooled, which leaves out strata whose estimate is undefined.
 
     Examples
     --------
