@@ -7,6 +7,8 @@ import numpy as np
 from agreeplot.plugin import Floats
 from agreeplot_fourfold.formulas import comparison, has_empty_margin
 
+_FEW_STRATA = 10
+
 
 def mantel_haenszel(tables: Floats) -> tuple[float, float]:
     """The estimate, and its standard error by Robins, Breslow and Greenland (1986)."""
@@ -26,8 +28,12 @@ def breslow_day(tables: Floats) -> tuple[float, float]:
     # The root of x (gap + x) = ratio (row - x) (column - x), in a form that holds at a ratio of 1.
     linear, constant = gap + ratio * (row + column), ratio * row * column
     fitted = 2 * constant / (linear + np.sqrt(linear**2 + 4 * (1 - ratio) * constant))
-    precision = 1 / fitted + 1 / (row - fitted) + 1 / (column - fitted) + 1 / (gap + fitted)
-    return float(np.square(a - fitted) @ precision), (len(a) - 1) * (0 < ratio < np.inf)
+    cells = np.array([fitted, row - fitted, column - fitted, gap + fitted])
+    if len(a) > _FEW_STRATA and np.mean(cells < 5) > 0.2:
+        return np.nan, np.nan  # Over many sparse tables, the statistic runs high.
+    return float(np.square(a - fitted) @ (1 / cells).sum(axis=0)), (len(a) - 1) * (
+        0 < ratio < np.inf
+    )
 
 
 def note(tables: Floats, rows: Sequence[object], columns: Sequence[object]) -> str:

@@ -64,7 +64,7 @@ class Pooling:
     """The pooled value and its standard error."""
 
     test: Callable[..., Any] | None = None
-    """A chi-square statistic for equal strata, and its degrees of freedom."""
+    """A chi-square statistic for equal strata and its degrees of freedom, or NaN for the host's."""
 
     note: Callable[..., Any] | None = None
     """What to know about the pooled value. It takes the levels as a ``Measure``'s does."""

@@ -220,3 +220,9 @@ def test_a_large_parquet_file_is_counted_in_an_engine(engine, line, folder, monk
     assert len(results("disagreements site=x/reads[1].parquet --raters a,b")) > 100
     monkeypatch.delattr(source, "read")
     assert run(line).stdout == expected
+
+
+def test_labels_in_options_follow_the_files_decimal_commas(folder):
+    (folder / "f.csv").write_text("a;b\n0,5;0,5\n1;1\n1;0,5\n9,9;9,9\n")
+    line = """measure f.csv --raters a,b --measure kappa --missing '"9,9"' --levels '"0,5",1'"""
+    assert results(line)[["estimate", "n"]].iloc[0].tolist() == approx([0.4, 3])

@@ -81,3 +81,14 @@ def test_counting_takes_under_twice_the_columns_memory(dtype):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 2 * frame.memory_usage().sum()
+
+
+@pytest.mark.parametrize("k", [127, 128, 129, 32_768])
+def test_a_scale_may_fill_its_codes_type(k):
+    frame = pd.DataFrame({"a": np.arange(k) + 0.5, "b": np.arange(k) + 0.5})
+    assert len(ap.Ratings.from_wide(frame, ["a", "b"]).levels) == k
+
+
+def test_a_null_among_objects_sorts_last():
+    _, codes, _ = encode(pd.Series([True, None, False], dtype=object), sort=True)
+    assert codes.tolist() == [1, 2, 0]

@@ -1,6 +1,7 @@
 """Lazy frames are counted in their own engines, with the results and refusals of pandas."""
 
 import os
+from datetime import date
 
 import duckdb
 import numpy as np
@@ -131,6 +132,7 @@ def test_crosstabs_are_too(lazy):
         (LONG.assign(id=LONG["id"].where(LONG["id"] > 1)), {}, "is empty for 7 ratings"),
         (LONG, {"levels": [1, 2]}, "3 (3 in 'label')"),
         (LONG.assign(label="?"), {}, "No item has two"),
+        (LONG.head(0), {}, "No item has two"),
     ],
 )
 def test_long_frames_are_read_as_pandas_reads_them(lazy, frame, options, refusal):
@@ -198,3 +200,13 @@ def test_a_query_that_fails_is_refused_with_the_engines_reason():
     query = duckdb.sql("select 1 as a, error('no such disk')::int as b")
     with pytest.raises(ap.AgreeplotError, match="no such disk"):
         ap.Ratings.from_wide(query, ["a", "b"])
+
+
+@pytest.mark.parametrize("engine", [pl.LazyFrame, duckdb.from_arrow])
+def test_dates_keep_their_spelling_and_nan_is_null(engine):
+    days = [date(2020, 1, 1)] * 3 + [date(2020, 1, 2), date(9999, 12, 31), date(2020, 1, 2)]
+    columns = {"id": [1, 1, 2, 2, 3, 3], "coder": list("ababab"), "label": days}
+    table = pa.table(columns | {"site": [np.nan, None, 1, 1, 1, 1]})
+    ratings = ap.Ratings.from_long(engine(table), **ROLES, by="site", missing=date(9999, 12, 31))
+    assert ratings.levels == ("2020-01-01", "2020-01-02")
+    assert ap.measure(ratings, "b")[["n", "dropped"]].to_numpy().tolist() == [[1, 1], [1, 0]]

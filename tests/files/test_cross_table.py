@@ -51,7 +51,7 @@ def test_a_level_may_be_called_total():
     ("text", "message"),
     [
         (",no,yes,Total\nno,1200,3,1203\nyes,0,9,9\nTotal,120,12,1212", "does not add up at 'no'"),
-        (",no,yes\nno,1200,3\nyes,0,9\nTotal,1200,12\n%,99,1", "row '%' is left out"),
+        (",no,yes\nno,1200,3\nyes,0,9\nTotal,1200,12\n%,99,1", "row '%' holds no count"),
         (",no,yes,Remarks\nno,1200,3,checked\nyes,0,9,", "column 'Remarks' holds no count"),
     ],
 )

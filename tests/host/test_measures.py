@@ -185,3 +185,17 @@ def test_a_measure_that_depends_on_order_refuses_an_unknown_one():
     for data in (pairs(first, second), ap.Crosstab.from_frame(unordered_columns, "a", "b")):
         with pytest.raises(ap.AgreeplotError, match="above needs the order of the levels"):
             one(data, above)
+
+
+def test_a_write_that_numpy_lets_through_corrupts_nothing():
+    def padded(table):
+        np.add.at(table, np.diag_indices(len(table)), 0.5)
+        return table.trace() / table.sum()
+
+    ratings = ap.Ratings.from_table([[8, 2], [1, 9]])
+    try:
+        result = ap.measure(ratings, ap.Measure(name="padded", estimate=padded, smooth=True))
+    except ap.AgreeplotError as error:  # Some versions of numpy do refuse.
+        assert "unchanged" in str(error)  # noqa: PT017
+    else:
+        assert result[["estimate", "n"]].iloc[0].tolist() == [18 / 21, 20]

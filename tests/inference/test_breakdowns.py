@@ -75,3 +75,9 @@ def test_without_a_key_the_index_leads_back():
     frame = pd.DataFrame({"a": [1, 2], "b": [1, 1], "n": [4, 3]}, index=["p", "q"])
     result = ap.disagreements(ap.Ratings.from_wide(frame, ["a", "b"], count="n"))
     assert result[["item", "count"]].to_numpy().tolist() == [["q", 3]]
+
+
+def test_an_index_of_several_unnamed_levels_leads_back_too():
+    frame = pd.concat({"x": pd.DataFrame({"a": [0, 1], "b": [0, 0]})})
+    result = ap.disagreements(ap.Ratings.from_wide(frame, ["a", "b"]))
+    assert result[["item_1", "item_2"]].to_numpy().tolist() == [["x", 1]]

@@ -155,9 +155,14 @@ def test_strata_that_are_the_clusters_are_pooled_by_their_spread():
 def test_intervals_agree_on_large_strata(measure, cluster):
     frame = study(levels=("no", "yes"))
     ratings = ap.Ratings.from_wide(frame, ["a", "b"], by="site", cluster=cluster)
-    auto, *others = (pool(ratings, measure, interval=x) for x in ("auto", "wald", "bootstrap"))
-    for other in others:
-        assert (other.lower, other.upper) == approx((auto.lower, auto.upper), abs=0.5 * auto.se)
+    auto, wald, drawn = (pool(ratings, measure, interval=x) for x in ("auto", "wald", "bootstrap"))
+    assert (drawn.lower, drawn.upper) == approx((wald.lower, wald.upper), abs=0.4 * wald.se)
+    # The default is the wider of Wald's and, unless the measure pools by itself, that for items.
+    alone = pool(ap.Ratings.from_wide(frame, ["a", "b"], by="site"), measure)
+    widest = max(
+        wald.upper - wald.lower, (alone.upper - alone.lower) * (alone.method == "jackknife")
+    )
+    assert auto.upper - auto.lower == approx(widest, rel=0.06)
     assert np.isnan(pool(ratings, measure, interval=None).lower)
 
 
@@ -199,3 +204,38 @@ def test_refusals(read, options, message):
 def test_b_is_covered_where_one_round_of_the_jackknife_fails():
     cell = pooling.simulate(["200 of 15"], 60, [((0.25,) * 4, 0.98)], ["b"])
     assert cell["coverage"].item() >= 0.9
+
+
+def copying(n_strata, size, shares, rate=0.7, **options):
+    """Simulated strata in which b copies a at a rate, which is then the true kappa."""
+    rng, n = np.random.default_rng(0), n_strata * size
+    a, guess = rng.choice(len(shares), (2, n), p=shares)
+    frame = pd.DataFrame({"a": a, "b": np.where(rng.random(n) < rate, a, guess), "id": range(n)})
+    frame = frame.assign(site=frame["id"] // size, third=frame["id"] // (size // 3 or 1))
+    return ap.Ratings.from_wide(frame, ["a", "b"], by="site", **options)
+
+
+@pytest.mark.parametrize("cluster", ["site", "third", "id"])
+def test_small_strata_lose_their_bias_whatever_the_clusters(cluster):
+    result = pool(copying(200, 15, [0.25] * 4, cluster=cluster), "b")
+    assert result.lower < (0.7 + 0.3 / 4) ** 2 < result.upper
+
+
+@pytest.mark.parametrize(("size", "shares"), [(15, [0.95, 0.05]), (3, [0.5] * 2), (2, [0.5] * 2)])
+def test_strata_too_small_for_the_measure_widen_the_interval(size, shares):
+    result = pool(copying(1000, size, shares))
+    assert result.lower < 0.7 < result.upper
+    assert result.se > 0
+    assert "too small" in result.note
+
+
+def test_shares_in_place_of_counts_pool_to_their_mean():
+    each = np.array([[[40, 10], [10, 40]], [[35, 10], [15, 40]]]) / 200
+    assert pool(strata(*each)).estimate == approx(0.55)
+
+
+def test_many_sparse_odds_ratios_get_the_default_test():
+    result = pool(copying(200, 15, [0.5] * 2, rate=0.5), "odds_ratio")
+    assert result.method == "mantel_haenszel"
+    assert result.df % 1 > 0
+    assert result.p_value > 0.05

@@ -121,3 +121,13 @@ def test_an_aesthetic_may_follow_the_facets():
 def test_refusals(plot, message):
     with pytest.raises(ap.AgreeplotError, match=message):
         render(plot + geom_forest())
+
+
+def test_a_rows_note_is_in_the_caption():
+    frame = ap.datasets.berkeley().assign(count=lambda rows: rows["count"].mask(rows.index == 0, 0))
+    plot = ggplot(frame, aes("admit", "gender", weight="count", stratum="department"))
+    figure = render(plot + geom_forest("odds_ratio"))
+    assert [line.endswith("*") for line in panel_text(figure.axes[0]).splitlines()[:2]] == [1, 0]
+    assert any(text.startswith("* 0.5 added") for text in texts(figure))
+    with pytest.raises(ap.AgreeplotError, match="logarithmic"):
+        render(plot + geom_forest(["odds_ratio", "cramers_v"]))

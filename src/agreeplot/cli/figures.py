@@ -100,6 +100,8 @@ def _find_geom(name: str) -> Any:
     try:
         return find_layer(f"geom_{name.lower() if name.lower() in known else name}")
     except AttributeError as error:
+        if name.lower() in known:  # It is installed, but does not load.
+            raise AgreeplotError(str(error)) from error
         hint = suggestion(name, [*known, "forest"])
         raise AgreeplotError(f"There is no display {name!r}. {hint}") from error
 

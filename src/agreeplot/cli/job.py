@@ -82,7 +82,7 @@ class Job:
             with self._progress.stage("Drawing"):
                 saving.save(plot, self.figure_path, self.given)
         except (TypeError, ValueError) as error:
-            if isinstance(error, AgreeplotError) or "set" not in self.given:
+            if type(error) is AgreeplotError or "set" not in self.given:
                 raise
             # Values such as colours go to matplotlib unchecked.
             raise AgreeplotError(f"Cannot draw with these values of set=: {error}") from error

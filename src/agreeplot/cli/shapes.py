@@ -1,14 +1,19 @@
 """From the options that name a file's shape to ``Ratings`` or a ``Crosstab``."""
 
+import re
 from typing import Any
 
 import narwhals as nw
+import pandas as pd
 
 from agreeplot.cli import source
 from agreeplot.cli.given import Given
 from agreeplot.data import Crosstab, Ratings
+from agreeplot.data.frames import as_list
+from agreeplot.data.keys import check_roles
 from agreeplot.errors import AgreeplotError, suggestion
 
+_DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
 _KEYS = ("by", "item", "cluster")
 _OWN_LEVELS = ("row_levels", "column_levels")
 _ALL = ("raters", "x", "y", "rating", "rater", "votes", "table", "count", *_KEYS, *_OWN_LEVELS)
@@ -23,10 +28,10 @@ def read_counts(given: Given, *, one_scale: bool) -> Ratings | Crosstab:
         return _long(given)
     if "votes" in given:
         frame, roles = _open(given, "votes", *_KEYS)
-        return Ratings.from_votes(frame, roles.pop("votes"), **roles, **_scale(given))
+        return Ratings.from_votes(frame, roles.pop("votes"), **roles, **_scale(given, frame))
     if "raters" in given:
         frame, roles = _open(given, "raters", "count", *_KEYS)
-        return Ratings.from_wide(frame, **roles, **_scale(given))
+        return Ratings.from_wide(frame, **roles, **_scale(given, frame))
     if "x" in given and "y" in given:
         return _axes(given, own_scales)
     raise AgreeplotError(
@@ -42,8 +47,16 @@ def _open(given: Given, *names: str) -> tuple[Any, dict[str, Any]]:
     return source.open_columns(given, roles, counted=not given.lists_items)
 
 
-def _scale(given: Given) -> dict[str, Any]:
-    return given.take("levels", "missing")
+def _scale(given: Given, frame: Any) -> dict[str, Any]:
+    """The labels, spelt as the reader spelt them: it turns a decimal comma into a point."""
+
+    def as_read(label: str) -> str:
+        if not (isinstance(frame, pd.DataFrame) and _DECIMAL_COMMA.fullmatch(label)):
+            return label
+        return label if frame.isin([label]).any(axis=None) else label.replace(",", ".")
+
+    options = given.take("levels", "missing")
+    return {name: x if isinstance(x, str) else list(map(as_read, x)) for name, x in options.items()}
 
 
 def _own_levels(given: Given, own_scales: bool) -> dict[str, Any]:
@@ -58,19 +71,20 @@ def _table(given: Given, own_scales: bool) -> Ratings | Crosstab:
     given.refuse_unused("with table=", _ALL)
     if given.peek("levels") == "free":
         raise AgreeplotError("A table has no strata to set free. List its scale in levels=.")
-    kind = Crosstab if own_scales else Ratings
-    return kind.from_table(source.read_file(given), **levels, **_scale(given))
+    kind, table = Crosstab if own_scales else Ratings, source.read_file(given)
+    return kind.from_table(table, **levels, **_scale(given, table.index.to_frame()))
 
 
 def _axes(given: Given, own_scales: bool) -> Ratings | Crosstab:
     levels = _own_levels(given, own_scales)
     frame, roles = _open(given, "x", "y", "count", *(("by", "cluster") if own_scales else _KEYS))
+    if roles["x"] == roles["y"]:
+        raise AgreeplotError(f"x= and y= both name {roles['x']!r}. Give two columns.")
+    check_roles({role: as_list(names) for role, names in roles.items()})
     row, column = roles.pop("y"), roles.pop("x")
-    if row == column:
-        raise AgreeplotError(f"x= and y= both name {row!r}. Give two columns.")
     if own_scales:
-        return Crosstab.from_frame(frame, row, column, **roles, **levels, **_scale(given))
-    return Ratings.from_wide(frame, [row, column], **roles, **_scale(given))
+        return Crosstab.from_frame(frame, row, column, **roles, **levels, **_scale(given, frame))
+    return Ratings.from_wide(frame, [row, column], **roles, **_scale(given, frame))
 
 
 def _long(given: Given) -> Ratings:
@@ -82,7 +96,7 @@ def _long(given: Given) -> Ratings:
     frame, roles = _open(given, "rating", "rater", *_KEYS)
     if chosen:
         frame = _keep_raters(frame, roles["rater"], chosen)
-    return Ratings.from_long(frame, **roles, **_scale(given))
+    return Ratings.from_long(frame, **roles, **_scale(given, frame))
 
 
 def _keep_raters(native: Any, column: str, chosen: list[str]) -> Any:

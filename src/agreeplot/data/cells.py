@@ -8,12 +8,10 @@ import numpy as np
 import pandas as pd
 
 from agreeplot.arrays import Floats
-from agreeplot.data.labels import Label, as_label, fold
+from agreeplot.data.labels import Label, as_label, fold, is_total_word
 from agreeplot.data.levels import read_levels
 from agreeplot.data.numbers import as_counts
 from agreeplot.errors import AgreeplotError
-
-_TOTAL_NAMES = frozenset({"all", "total", "totals", "sum"})
 
 Declared = tuple[Label, ...] | None
 
@@ -112,7 +110,7 @@ def _ends_in_totals(
     label, last, others = as_label(labels[-1]), counts[-1], counts[:-1]
     adds_up = len(others) > 1 and np.allclose(last, others.sum(axis=0), rtol=1e-9, atol=0)
     # Typed totals can be rounded or mistyped, so a name counts for more than an exact sum.
-    named = label is not None and fold(label) in _TOTAL_NAMES and np.all(last >= others)
+    named = is_total_word(label) and np.all(last >= others)
     if not (adds_up or named) or label is None:
         return False
     if named and label in missing:

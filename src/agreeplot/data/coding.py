@@ -64,10 +64,15 @@ def _by_hashing(column: pd.Series, sort: bool) -> tuple[Codes, pd.Index]:
     """In parts, since pandas gives each row a code of eight bytes."""
     codes, values = [], []
     for part in chunks(max(len(column), 1), least=_HASHED_ROWS):
-        own, distinct = pd.factorize(column.iloc[part], use_na_sentinel=not sort)
+        own, distinct = pd.factorize(column.iloc[part])
         codes.append(own.astype(code_type(len(distinct))))
         values.append(pd.Series(distinct, dtype=column.dtype))
-    merged, distinct = pd.factorize(pd.concat(values), sort=sort, use_na_sentinel=False)
+    merged, distinct = pd.factorize(pd.concat(values), sort=sort)
+    null = -1
+    if sort and any(own.min(initial=0) < 0 for own in codes):
+        null = len(distinct)
+        padded = distinct.array.take(np.append(np.arange(null), -1), allow_fill=True)
+        distinct = pd.Index(padded, dtype=distinct.dtype)
     tables = np.split(merged, np.cumsum([len(each) for each in values[:-1]], dtype=int))
-    recoded = [look_up(np.append(t, -1), own) for t, own in zip(tables, codes, strict=True)]
+    recoded = [look_up(np.append(t, null), own) for t, own in zip(tables, codes, strict=True)]
     return np.concatenate(recoded), distinct

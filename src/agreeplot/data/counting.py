@@ -26,7 +26,7 @@ def chunks(n_rows: int, least: int = 0) -> Iterator[slice]:
 
 def look_up(table: Codes, codes: Codes) -> Codes:
     """``table[codes]``, in the smallest type."""
-    table = table.astype(code_type(int(table.max(initial=0))))
+    table = table.astype(code_type(int(table.max(initial=0)) + 1))
     found = np.empty(len(codes), table.dtype)
     for part in chunks(len(codes)):
         found[part] = table.take(codes[part])

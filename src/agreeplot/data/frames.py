@@ -92,11 +92,13 @@ def _to_array(column: nw.Series[Any], kind: object) -> Any:
     if column.dtype.is_integer() and column.null_count():
         return pd.arrays.IntegerArray(column.fill_null(0).to_numpy(), column.is_null().to_numpy())
     if isinstance(kind, nw.Enum):
-        return pd.Categorical(column.to_arrow().to_pandas(), list(kind.categories), ordered=True)
+        return pd.Categorical(_to_array(column, nw.String), list(kind.categories), ordered=True)
     if kind == nw.Categorical and column.implementation.is_pyarrow():
         return column.to_native().to_pandas()  # narwhals would lose the categories' order.
     if kind in (nw.String, nw.Categorical):
         return column.cast(nw.String).to_arrow().to_pandas()
+    if column.dtype.is_temporal():  # numpy has no dates without a time, and no time zones.
+        return column.to_arrow().to_pandas()
     return column.to_numpy()
 
 

@@ -15,7 +15,16 @@ Label = int | float | str
 # The one plain way to write a number. "01" and "250.10" are codes, and stay text.
 _PLAIN_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]{0,30}))(?:\.0|(\.[0-9]{0,16}[1-9]))?")
 _TRUTH = {"True": True, "False": False}
-_NULL_WORDS = frozenset({"none", "na", "n/a", "#n/a", "nan", "null"})
+_NULL_WORDS = frozenset(
+    {"none", "na", "n/a", "nan", "null"}
+    # What a spreadsheet puts in place of a value.
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "(blank)"}
+)
+_FIXED_DECIMALS = re.compile(r"-?(?:0|[1-9][0-9]{0,14})\.[0-9]{1,15}")
+_TOTAL = re.compile(
+    r"(.*\b(totals?|sum)\b.*|all|overall|tota(al|le|lt)|s[ou]mme|suma|gesamt|\u03a3|\u2211):?",
+    re.IGNORECASE,
+)
 
 
 def as_label(value: Any) -> Label | None:
@@ -53,6 +62,24 @@ def _from_text(text: str) -> Label | None:
 
 def is_number(label: Label) -> bool:
     return not isinstance(label, str) and math.isfinite(label)
+
+
+def value_of(label: Label) -> float:
+    """A number's value, even if it is spelt with trailing zeros, and otherwise NaN.
+
+    >>> [value_of(label) for label in (2, "2.50", "01", "low")]
+    [2.0, 2.5, nan, nan]
+    """
+    return (
+        math.nan
+        if isinstance(label, str) and not _FIXED_DECIMALS.fullmatch(label)
+        else float(label)
+    )
+
+
+def is_total_word(label: object) -> bool:
+    """Whether the label is a common name for a row or column of totals."""
+    return isinstance(label, str) and bool(_TOTAL.fullmatch(label))
 
 
 def fold(label: Label) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence, Set
 from itertools import chain
+from math import isfinite
 from typing import Any
 
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from agreeplot.arrays import Codes, Floats
 from agreeplot.data.columns import MAX_LEVELS, Column, too_many_labels
 from agreeplot.data.frames import as_list
-from agreeplot.data.labels import Label, as_label, fold, is_null_word, is_number
+from agreeplot.data.labels import Label, as_label, fold, is_null_word, value_of
 from agreeplot.data.scale import Scale, merge_orders, scale_of_labels
 from agreeplot.errors import AgreeplotError, listing
 
@@ -134,7 +135,7 @@ def _undeclared_labels(tallies: Tallies, missing: Set[Label]) -> set[Label]:
     seen = [label for label in _labels(tallies) if label not in missing]
     null_words = [label for label in seen if is_null_word(label)]
     labels = set(seen).difference(null_words)
-    numeric = labels and all(is_number(x) and not isinstance(x, bool) for x in labels)
+    numeric = labels and all(isfinite(value_of(x)) and not isinstance(x, bool) for x in labels)
     doubtful = [word for word in null_words if fold(word) not in missing_folded]
     if doubtful and not numeric:
         raise AgreeplotError(

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from agreeplot.arrays import Floats, Ints
-from agreeplot.data.labels import Label, is_number
+from agreeplot.data.labels import Label, is_number, value_of
 from agreeplot.errors import AgreeplotError, listing
 
 
@@ -36,10 +36,10 @@ class Scale:
     @cached_property
     def scores(self) -> Floats:
         """The value of each level where they are numbers in order, and otherwise its rank."""
-        if all(map(is_number, self.levels)):
-            values = np.array(self.levels, float)
-            if np.all(np.diff(values) > 0) or np.all(np.diff(values) < 0):
-                return values
+        values = np.array([value_of(level) for level in self.levels])
+        gaps = np.diff(values)
+        if np.isfinite(values).all() and (np.all(gaps > 0) or np.all(gaps < 0)):
+            return values
         return np.arange(1.0, len(self) + 1)
 
     @cached_property
@@ -97,6 +97,9 @@ def scale_of_labels(labels: Collection[Label], habit: Sequence[Label] = ()) -> S
     """The scale of undeclared labels. Text is listed as in ``habit``, then alphabetically."""
     if all(map(is_number, labels)):
         return Scale(tuple(sorted(labels)), ordered=True)
+    values = np.array([value_of(label) for label in labels])
+    if np.isfinite(values).all() and len(np.unique(values)) == len(values):
+        return Scale(tuple(sorted(labels, key=value_of)), ordered=True)
     alphabetical = sorted(labels, key=lambda label: (isinstance(label, str), label))
     levels = dict.fromkeys(label for label in chain(habit, alphabetical) if label in labels)
     return Scale(tuple(levels), ordered=len(levels) <= 2)

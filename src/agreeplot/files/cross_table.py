@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from agreeplot.arrays import Bools, Floats, Texts
+from agreeplot.data.labels import is_total_word
 from agreeplot.errors import AgreeplotError, AgreeplotWarning, listing
 from agreeplot.files.grid import Grid
 from agreeplot.files.numbers import Mark, is_numeral, respell_numbers
 
-_TOTAL = re.compile(r"(.*\b(totals?|sum)\b.*|all|summe|gesamt|\u03a3|\u2211):?|", re.IGNORECASE)
+_PERCENT = re.compile(r"((row|col(umn)?|total) )?\(?(%|per ?cent(age)?)\)?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:[.,][0-9]{3})+")
 _BLANK = ["", "-", "\u2013", "\u2014"]
 _LAYOUT = "Type a label above each column and before each row, or say which row is header=."
@@ -30,7 +31,9 @@ def as_cross_table(grid: Grid, header: int | None, decimal: Mark | None) -> pd.D
         raise AgreeplotError(f"The file holds no cross-table with labels on two sides. {_LAYOUT}")
     labelled = cells[:, side:]
     labelled = _without_notes(_without_notes(labelled, "row").T, "column").T
-    table = _without_totals(_without_totals(_as_counts(labelled), "row").T, "column").T
+    table = _as_counts(labelled)
+    for tidy in (_without_grand_total, _without_totals):
+        table = tidy(tidy(table, "row").T, "column").T
     down, across = _names(titles, cells, side)
     return table.fillna(0).rename_axis(index=down, columns=across)
 
@@ -55,7 +58,9 @@ def _mark_of_counts(texts: set[str], typed: Set[str]) -> Mark | None:
 def _is_side_title(cells: Texts) -> bool:
     """Whether the first column names the rows' variable, and leaves their labels to the next."""
     return (
-        len({text for text in cells[1:, 0] if not _TOTAL.fullmatch(text)}) < 2 < len(cells[0]) - 1
+        len({text for text in cells[1:, 0] if text and not is_total_word(text)})
+        < 2
+        < len(cells[0]) - 1
     )
 
 
@@ -76,6 +81,7 @@ def _without_notes(cells: Texts, side: str) -> Texts:
     if not kept[1:].any():
         raise AgreeplotError(f"The file holds no counts. {_LAYOUT}")
     kept |= np.isin(cells[:, 0], cells[0, 1:]) & (cells[:, 0] != "")
+    kept &= [not _PERCENT.fullmatch(label) for label in cells[:, 0]]
     kept[0] = True
     if any(set(row[1:]) == set(cells[:, 0]) - {row[0]} for row in cells[~kept]):
         raise AgreeplotError(f"The table's labels come after its counts. {_LAYOUT}")
@@ -87,6 +93,12 @@ def _without_notes(cells: Texts, side: str) -> Texts:
 def _as_counts(cells: Texts) -> pd.DataFrame:
     """The counts under their labels, with NaN for a blank."""
     texts, rows, columns = cells[1:, 1:], cells[1:, 0], cells[0, 1:]
+    for labels in (pd.Index(rows), pd.Index(columns)):
+        if repeated := [x for x in labels[labels.duplicated()] if x and not is_total_word(x)]:
+            raise AgreeplotError(
+                f"The table has the label {listing(dict.fromkeys(repeated))} more than once on one "
+                "side. Keep one table in the file, or list all tables' cells as rows."
+            )
     counts = np.reshape(pd.to_numeric(texts.ravel(), errors="coerce"), texts.shape)
     if len(wrong := np.argwhere(~np.isfinite(counts) & ~np.isin(texts, _BLANK))):
         i, j = wrong[0]
@@ -97,6 +109,17 @@ def _as_counts(cells: Texts) -> pd.DataFrame:
     return pd.DataFrame(counts, pd.Index(rows, dtype=object), pd.Index(columns, dtype=object))
 
 
+def _without_grand_total(table: pd.DataFrame, side: str) -> pd.DataFrame:
+    """Drop a row that holds only the number of items, or nothing under the name of totals."""
+    counts, filled = table.fillna(0).to_numpy(float), table.notna().sum(axis=1).to_numpy()
+    named = np.array(list(map(is_total_word, table.index)))
+    is_size = (filled == 1) & np.isclose(2 * counts.sum(axis=1), counts.sum())
+    is_size &= (named | ~table.index.isin(table.columns)) & (len(table) > 2)
+    if (doubtful := is_size & ~named).any():
+        _warn(f"The table's {side} {listing(table.index[doubtful])} is left out as its total.")
+    return table.iloc[np.flatnonzero(~is_size & ~(named & (filled == 0)))]
+
+
 def _without_totals(table: pd.DataFrame, side: str) -> pd.DataFrame:
     """Drop a row that is both named and summed like totals.
 
@@ -104,9 +127,10 @@ def _without_totals(table: pd.DataFrame, side: str) -> pd.DataFrame:
     """
     given = table.to_numpy(float)
     counts = np.nan_to_num(given)
-    named = np.array([bool(_TOTAL.fullmatch(label)) for label in table.index])
+    named = np.array([not label or is_total_word(label) for label in table.index])
     above, others = counts.cumsum(axis=0) - counts, counts.sum(axis=0) - counts
-    if len(ends := 2 + np.flatnonzero((named & _mostly_equal(given, above))[2:])):
+    short = ((given == 0) & (above > 0)).any(axis=1)
+    if len(ends := 2 + np.flatnonzero((named & ~short & _mostly_equal(given, above))[2:])):
         _check_end(table.iloc[ends[0] :], above[ends[0]], side)
         table = table.iloc[: ends[0]]
     elif len(table) > 2 and named[0] and _mostly_equal(given, others)[0]:

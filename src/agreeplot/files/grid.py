@@ -90,6 +90,8 @@ def clean(text: str) -> str:
     if text.isascii() and text.isalnum():  # Most cells, such as a million ids.
         return text
     visible = text.strip().strip("\0\ufeff\u200b").strip().replace("\r\n", "\n")
+    # JSON can hold half of an emoji, which no other format can.
+    visible = visible.encode(errors="backslashreplace").decode()
     return unicodedata.normalize("NFC", _NO_BREAK.sub(" ", visible))
 
 

@@ -43,6 +43,8 @@ def _find_header(cells: Texts) -> int:
     spans = [len(set(row) - {""}) + (row[0] == "") for row in cells]
     top = int(np.argmax((2 * filled > filled.max()) & (filled >= min(2, filled.max()))))
     for index in range(top + 1, len(cells) - 1):
+        if filled[index] >= filled[top] and _has_recurring_words(cells[index], cells[index + 1 :]):
+            break  # The data have begun.
         if spans[index] > max(spans[top:index]) and _are_names(cells[index], cells[index + 1 :]):
             top = index
     # A few names above wider rows are a header at fault, which must not pass for a title.
@@ -58,9 +60,13 @@ def _are_names(row: Texts, below: Texts) -> bool:
 
 
 def _are_data(row: Texts, below: Texts) -> bool:
+    return all(is_numeral(text) for text in row if text) or _has_recurring_words(row, below)
+
+
+def _has_recurring_words(row: Texts, below: Texts) -> bool:
     words = np.array([text != "" and not is_numeral(text) for text in row])
     others = below[(below != row).any(axis=1)]  # Joined files repeat their header.
-    return not words.any() or bool(np.any(words & _recurs(row, others)))
+    return bool(np.any(words & _recurs(row, others)))
 
 
 def _recurs(row: Texts, others: Texts) -> Bools:

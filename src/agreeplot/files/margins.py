@@ -4,16 +4,21 @@ import re
 from warnings import warn
 
 import numpy as np
+import pandas as pd
 
 from agreeplot.arrays import Bools, Ints, Texts
-from agreeplot.data.labels import is_null_word
+from agreeplot.data.labels import is_null_word, is_total_word
 from agreeplot.errors import AgreeplotWarning, listing
 from agreeplot.files.numbers import is_numeral
 
 _MOST_FOOTERS = 20
 _SAMPLE = 200
-_SUMMARY = re.compile(
-    r"((grand )?totals?|sum(me)?|gesamt|mean|average|median|sd|std\.? ?dev\.?):?", re.IGNORECASE
+_STATISTIC = re.compile(
+    r"(mean|average|avg|median|sd|st(d\.? ?)?dev|standard deviation)\.?( \(.*\))?:?", re.IGNORECASE
+)
+# These could as well name an item or a level, so they are summaries only beside others.
+_SHORT_STATISTIC = re.compile(
+    r"(n|count|min(imum)?|max(imum)?|range|cv|%|percent)\W*", re.IGNORECASE
 )
 _NOTE = re.compile(r"```|[#*] |(source|notes?):", re.IGNORECASE)
 
@@ -26,39 +31,97 @@ def data_rows(cells: Texts, rows: Ints, names: Texts) -> Texts:
         _warn_left_out(rows[:1], cells[:1], "units or a second header")
     if stop < len(cells):
         _warn_left_out(rows[stop:], cells[stop:], "totals or notes")
-    cells = cells[start:stop]
+    cells, rows = cells[start:stop], rows[start:stop]
+    subtotals = _find_subtotals(cells)
+    for index in subtotals:
+        _warn_left_out(rows[[index]], cells[[index]], "totals")
+    cells = np.delete(cells, subtotals, axis=0)
     return cells[~_repeated_headers(cells, names)]
 
 
 def _repeated_headers(cells: Texts, names: Texts) -> Bools:
     """Where joined files repeat the header. Raters 'A' and 'B' may also give grades 'A' and 'B'."""
-    repeats: Bools = np.asarray((cells == names).all(axis=1))
-    if repeats.any() and not repeats.all() and not any(map(is_numeral, names)):
-        return repeats & (set(names) - {""}).isdisjoint(cells[~repeats].flat)
+    repeats = np.zeros(len(cells), bool)
+    if any(map(is_numeral, names)):
+        return repeats
+    folded = [name.casefold() for name in names]
+    alike = [index for index, text in enumerate(cells[:, 0]) if text.casefold() == folded[0]]
+    repeats[alike] = [[str(text).casefold() for text in cells[index]] == folded for index in alike]
+    if repeats.any() and not repeats.all():
+        values = {str(text).casefold() for text in set(cells[~repeats].flat)}
+        # A name of one letter is no sign by itself, as it may be a grade that is rarely given.
+        unseen = set(folded) - values - {""}
+        return repeats & (
+            max(map(len, unseen), default=0) > 1 or values.isdisjoint(filter(None, folded))
+        )
     return np.zeros(len(cells), bool)
 
 
 def _find_footer(cells: Texts, rows: Ints) -> int:
     """The place of the first of the summaries and notes that end the file."""
     stop = len(cells)
-    while stop > max(len(cells) - _MOST_FOOTERS, 1) and _is_footer(cells[stop - 1]):
+    while stop > max(len(cells) - _MOST_FOOTERS, 1) and _is_footer(
+        cells[stop - 1], cells[: stop - 1]
+    ):
         stop -= 1
-    after_gap = False
+    begun = False
     for index in range(stop, len(cells)):
-        label, *others = cells[index][cells[index] != ""]
-        after_gap |= bool(rows[index] - rows[index - 1] > 1)
-        set_apart = bool(others) or after_gap or _NOTE.match(label) or _SUMMARY.fullmatch(label)
-        if not set_apart or np.any(cells[:index] == label):
-            stop, after_gap = index + 1, False
+        label = _label(cells[index])
+        begun |= bool(rows[index] - rows[index - 1] > 1 or _NOTE.match(label))
+        begun |= _is_summary(label) or _is_bare_sum(cells[index], cells[:index])
+        if not begun or (not is_numeral(label) and np.any(cells[:index] == label)):
+            stop, begun = index + 1, False
     return stop
 
 
-def _is_footer(row: Texts) -> bool:
-    """Whether the row is a named summary, or a sentence by itself."""
+def _is_footer(row: Texts, above: Texts) -> bool:
+    """Whether the row is a summary, or a sentence with nothing like data beside it."""
     label, *others = row[row != ""]
-    if _SUMMARY.fullmatch(label):
-        return all(map(is_numeral, others))
-    return not others and len(row) > 1 and (" " in label or bool(_NOTE.match(label)))
+    if _is_summary(label) or _SHORT_STATISTIC.fullmatch(label):
+        if label in others:
+            return is_total_word(label) and _adds_up(row, above)
+        return all(is_numeral(text.rstrip(" %")) or is_null_word(text) for text in others)
+    if " " in label or _NOTE.match(label):
+        rest = np.flatnonzero(row != "")[1:]
+        is_data = any(map(is_numeral, others)) or np.any(above[:, rest] == row[rest])
+        return "" in row and not is_data
+    return _is_bare_sum(row, above)
+
+
+def _is_bare_sum(row: Texts, above: Texts) -> bool:
+    """Whether the row has sums but no name, where all others have one."""
+    return bool(row[0] == "" and np.all(above[:, 0] != "") and _adds_up(row, above))
+
+
+def _find_subtotals(cells: Texts) -> list[int]:
+    """The rows that are named like totals, and add up those since the last such row."""
+    named = set(filter(is_total_word, set(cells[:, 0])))
+    found = [-1]
+    for index in (index for index, text in enumerate(cells[:, 0]) if text in named):
+        if not _adds_up(cells[index], cells[found[-1] + 1 : index]):
+            break
+        found.append(index)
+    return found[1:]
+
+
+def _adds_up(row: Texts, above: Texts) -> bool:
+    """Whether each of the row's numbers is its column's sum, and one of several that are not 0."""
+    columns = [index for index, text in enumerate(row) if is_numeral(text)]
+    if not columns or len(above) < 2:
+        return False
+    texts = pd.Series(np.vstack([above[:, columns], row[columns]]).ravel(), dtype=object)
+    values = pd.to_numeric(texts.str.replace(",", "."), errors="coerce").fillna(0)
+    numbers = values.to_numpy(float).reshape(-1, len(columns))
+    parts, sums = numbers[:-1], numbers[-1]
+    return bool(np.allclose(parts.sum(axis=0), sums) and np.any(sums > parts.max(axis=0)))
+
+
+def _label(row: Texts) -> str:
+    return str(row[row != ""][0])
+
+
+def _is_summary(label: str) -> bool:
+    return is_total_word(label) or bool(_STATISTIC.fullmatch(label))
 
 
 def _is_units(row: Texts, below: Texts) -> bool:
@@ -67,9 +130,14 @@ def _is_units(row: Texts, below: Texts) -> bool:
         return False
     numeric = np.array([all(map(is_numeral, set(column) - {""})) for column in below[:_SAMPLE].T])
     numeric &= (below[:_SAMPLE] != "").any(axis=0)
-    # An item's own name in the first column makes the row data, however odd its ratings are.
-    unnamed = row[0] == "" or numeric[0]
-    return bool(unnamed and np.any(numeric & (row != "")) and texts.isdisjoint(below.flat))
+    over_numbers = row[numeric & (row != "")]
+    lacks_its_name = row[0] == "" and len(texts) > 1 and np.all(below[:, 0] != "")
+    # An item's own name makes the row data, unless each column of numbers has its own word.
+    unnamed = row[0] == "" or numeric[0] or len(set(over_numbers)) == numeric.sum() > 1
+    is_header = (unnamed and len(over_numbers)) or (
+        lacks_its_name and np.sum(row != "") == len(texts)
+    )
+    return bool(is_header and texts.isdisjoint(below.flat))
 
 
 def _warn_left_out(rows: Ints, cells: Texts, kind: str) -> None:

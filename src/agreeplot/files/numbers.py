@@ -13,7 +13,7 @@ from agreeplot.errors import AgreeplotWarning
 
 Mark = Literal[".", ","]
 
-_GAPS = "'\u2019\u00a0\u202f"
+_GAPS = " '\u2019\u00a0\u202f"
 _SIGNS = {0x2212: "-"} | {0xFEE0 + ord(char): char for char in "0123456789.,+-"}
 """The true minus, and the full-width characters that East Asian keyboards type."""
 
@@ -69,6 +69,8 @@ def _find_marks(
     points, commas = ({text for text in texts if _NUMBER[mark].fullmatch(text)} for mark in ".,")
     if decimal is None and any(map(_LIST.fullmatch, texts - points)):
         commas &= points  # Beside "1,2,3", the label "1,2" is a list.
+    if decimal is None and separator in (",", None) and _are_pairs(commas - points, cells):
+        commas &= points
     either = {text for text in points & commas if "." in text or "," in text}
     mark = decimal or _usual_mark(points - commas, commas - points, separator)
     if mark is None and either and separator in (";", None):
@@ -76,6 +78,14 @@ def _find_marks(
     marks: dict[str, Mark] = {} if decimal == "." else dict.fromkeys(commas - either, ",")
     marks |= dict.fromkeys(points - either, ".")
     return marks if mark is None else marks | dict.fromkeys(either, mark)
+
+
+def _are_pairs(texts: set[str], cells: Texts) -> bool:
+    """Whether the texts, such as "1,3", each list two codes that are also given alone."""
+    if not all(len(text) == 3 and text[0] < text[2] for text in texts):
+        return False
+    codes = {code for text in texts for code in text[::2]}
+    return any(text[2] != "5" for text in texts) and codes.issubset(cells.flat)
 
 
 def _usual_mark(points: set[str], commas: set[str], separator: str | None) -> Mark | None:

@@ -19,6 +19,7 @@ _ENCODINGS = (
     *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
 )
 _SAMPLE = 20_000
+_QUOTATION = re.compile(r'(?:^|\t)"[^"\t\n]+"[^"\t\r\n]', re.MULTILINE)
 _QUOTED = re.compile(r'(?<!\w)(?:"[^"]*(?:"|\Z))+')
 
 
@@ -76,7 +77,11 @@ def _sniff(text: str) -> str:
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
     # Strict, or a quote that is never closed would swallow the rows after it.
     lines = io.StringIO(text, newline=None)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    # Programs write tabs without quoting, so that a cell may simply begin with a quotation.
+    quote = None if separator == "\t" and _QUOTATION.search(text) else '"'
+    reader = csv.reader(
+        lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True
+    )
     done = 0
     try:
         for row in reader:

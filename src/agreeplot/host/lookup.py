@@ -35,7 +35,7 @@ def choose(name: str, offers: list[Offer[Record]]) -> Offer[Record] | None:
     if len(matches) > 1:
         raise AgreeplotError(
             f"Several plugins provide {name!r}: {listing(m.qualified_name for m in matches)}. "
-            "Ask for a measure by that full name, and import a display from its own package."
+            "Ask for one by that full name or, for a layer in Python, import it from its package."
         )
     return matches[0] if matches else None
 

@@ -51,7 +51,14 @@ def disagreements(ratings: Ratings, *, weights: Weights = None) -> pd.DataFrame:
 
 def _keys(keys: pd.DataFrame, strata: pd.Index) -> pd.DataFrame:
     if keys.columns.empty:
-        names = [name or "item" for name in keys.index.names]
+        spare = (
+            ["item"]
+            if keys.index.nlevels == 1
+            else [f"item_{i + 1}" for i in range(keys.index.nlevels)]
+        )
+        names = [
+            own if name is None else name for name, own in zip(keys.index.names, spare, strict=True)
+        ]
         keys = keys.rename_axis(names).reset_index(allow_duplicates=True)
     return keys.drop(columns=strata, errors="ignore")
 

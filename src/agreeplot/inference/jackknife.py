@@ -56,7 +56,8 @@ class Omissions(NamedTuple):
 
     def bias(self) -> Floats:
         """Units of unequal size weigh as in Busing, Meijer and van der Leeden (1999)."""
-        return self.total((1 - self.size / self.total(self.size)[self.row]) * self.change)
+        rest = 1 - self.size / self.total(self.size)[self.row]
+        return self.total(rest.clip(0) * self.change)  # Fractions can add up to less than an item.
 
     def degrees_of_freedom(self) -> Floats:
         """One less than the number of equal units that each row's are worth."""

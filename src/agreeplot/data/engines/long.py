@@ -23,7 +23,7 @@ from agreeplot.data.frames import collect
 from agreeplot.errors import AgreeplotError
 
 MAX_ROWS = 50_000_000
-MOST_COLUMNS = 300
+MOST_COLUMNS = 64
 """With more raters than this, hardly two items are alike, and the ratings are fetched instead."""
 
 
@@ -47,7 +47,14 @@ class LongQuery:
         (self._value,), self._rater = source.plain(rating), source.plain(*roles["rater"])
         self._by, self._key = source.plain(*roles["by"]), source.plain(*roles["by"], *roles["item"])
         self._cluster = [name for name in source.plain(*roles["cluster"]) if name not in self._by]
-        self._query = source.query.with_columns(
+        # To pandas, NaN and null are one key.
+        floats = [name for name in {*self._key, *self._cluster} if schema[name].is_float()]
+        query = (
+            source.query.with_columns(nw.when(~is_null(x, schema)).then(x).alias(x) for x in floats)
+            if floats
+            else source.query
+        )
+        self._query = query.with_columns(
             no_item=self._all_blank("item"),
             no_cluster=self._all_blank("cluster"),
             label=_comparable(self._value, schema),
@@ -62,7 +69,11 @@ class LongQuery:
         heads = tally[rated].drop_duplicates("head")
         missing = tally.loc[~rated, "label"].dropna().drop_duplicates()
         # A word such as NA may be a level in one stratum, and missing in another.
-        if len(heads) > MOST_COLUMNS or missing.isin(tally.loc[rated, "label"]).any():
+        if (
+            tally.empty
+            or len(heads) > MOST_COLUMNS
+            or missing.isin(tally.loc[rated, "label"]).any()
+        ):
             return self._every_row(tally["rows"].sum())
         query = self._mark_rated(missing.tolist())
         patterns = self._patterns(query, heads["head"].tolist())
@@ -92,9 +103,10 @@ class LongQuery:
         if missing:
             rated &= ~nw.col("label").is_in(missing).fill_null(True)
         query = self._query.with_columns(rated=rated)
-        return query.with_columns(
-            nw.when("rated").then(x).alias("own") for x in self._cluster or ["rated"]
-        )
+        # A row without a rating may be in any cluster, or in none.
+        for name in self._cluster:
+            query = query.with_columns(own_cluster=nw.when("rated").then(name))
+        return query
 
     def _patterns(self, query: Query, heads: list[Any]) -> pd.DataFrame:
         chosen = [nw.col("rated") & (nw.col("head") == head).fill_null(False) for head in heads]
@@ -105,7 +117,11 @@ class LongQuery:
             for index, each in enumerate(chosen)
         }
         loose = [name for name in self._cluster if name not in self._key]
-        ends = {"first": nw.col("own").min(), "last": nw.col("own").max()} if loose else {}
+        ends = (
+            {"first": nw.col("own_cluster").min(), "last": nw.col("own_cluster").max()}
+            if loose
+            else {}
+        )
         items = query.group_by(self._key).agg(
             *(nw.col(name).min() for name in loose),
             given=nw.col("rated").cast(nw.Int32).sum(),
@@ -126,9 +142,10 @@ class LongQuery:
 
     def _faults(self, query: Query) -> Query:
         """The first ratings of items that a rater repeats, or that are in several clusters."""
-        faulty = nw.col("own").min().over(self._key) != nw.col("own").max().over(self._key)
-        if self._rater:
-            faulty |= nw.len().over(*self._key, "head") > 1
+        faulty = nw.len().over(*self._key, "head") > 1 if self._rater else nw.lit(False)
+        if self._cluster:
+            cluster = nw.col("own_cluster")
+            faulty |= cluster.min().over(self._key) != cluster.max().over(self._key)
         rows = query.filter("rated").with_columns(faulty=faulty).filter("faulty")
         return rows.sort(self._key, nulls_last=True).head(MOST_EXAMPLES)
 
@@ -149,32 +166,38 @@ class LongQuery:
         self, patterns: pd.DataFrame, tally: pd.DataFrame, rated: Bools, heads: Ints
     ) -> Rows:
         """Back to a row for each rating, with labels and raters taken from rows of the tally."""
-        cells = patterns[[f"cell{index}" for index in range(len(heads))]]
-        if self._rater:
-            labels = tally.loc[rated, "label"].drop_duplicates()
-            found = np.array(
-                [pd.Index(labels).get_indexer(pd.Index(cells[x])) for x in cells], np.intp
-            )
-            column, item = np.nonzero(found.reshape(len(heads), len(patterns)) >= 0)
-            label = np.asarray(labels.index)[found[column, item]] if len(item) else item
-        else:
-            column, item = (
-                x.repeat(cells.to_numpy(np.intp).T.ravel())
-                for x in np.indices(cells.T.shape).reshape(2, -1)
-            )
-            label = heads[column]
-        # Items that have no rating still count as dropped, and raters who gave none have a name.
-        blanks, unrated = np.flatnonzero(~rated), np.setdiff1d(range(len(patterns)), item)
-        spare = np.append(blanks[:1].repeat(len(unrated)), blanks)
-        item = np.concatenate([item, unrated, np.full(len(blanks), -1)])
+        pattern, rater, label = self._ratings(patterns, tally[rated], heads)
+        # An item without a rating still counts as dropped, so it gets a missing one.
+        blanks, unrated = np.flatnonzero(~rated), np.setdiff1d(range(len(patterns)), pattern)
+        # A rater without one still has a name, so the first item gets every missing one too.
+        pattern = np.concatenate([pattern, unrated, np.zeros_like(blanks)])
+        missing = np.append(blanks[:1].repeat(len(unrated)), blanks)
         parts = [
-            patterns[self._by + self._cluster].iloc[item],
-            tally[[self._value]].iloc[np.append(label, spare)],
-            tally[self._rater].iloc[np.append(heads[column], spare)],
+            patterns[self._by + self._cluster].iloc[pattern],
+            tally[[self._value]].iloc[np.append(label, missing)],
+            tally[self._rater].iloc[np.append(rater, missing)],
         ]
         data = pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
-        times = np.append(patterns["rows"].to_numpy(float), 0)[item]
-        return Rows(self._source.restore(data), pd.DataFrame({"item": item}), times)
+        times = patterns["rows"].to_numpy(float)[pattern]
+        return Rows(self._source.restore(data), pd.DataFrame({"item": pattern}), times)
+
+    def _ratings(
+        self, patterns: pd.DataFrame, rated: pd.DataFrame, heads: Ints
+    ) -> tuple[Ints, Ints, Ints]:
+        """For each rating: its pattern, and the rows of the tally that have its head and label."""
+        cells = patterns[[f"cell{index}" for index in range(len(heads))]]
+        if not self._rater:
+            votes = cells.to_numpy(np.intp)
+            pattern, column = (
+                each.repeat(votes.ravel()) for each in np.indices(votes.shape).reshape(2, -1)
+            )
+            return pattern, heads[column], heads[column]
+        labels = rated["label"].drop_duplicates()
+        found = np.full(cells.shape, -1)
+        for index, (_, cell) in enumerate(cells.items()):
+            found[:, index] = pd.Index(labels).get_indexer(pd.Index(cell))
+        pattern, column = np.nonzero(found >= 0)
+        return pattern, heads[column], np.asarray(labels.index, np.intp)[found[pattern, column]]
 
 
 def _comparable(name: str, schema: nw.Schema) -> nw.Expr:

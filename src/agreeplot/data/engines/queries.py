@@ -61,9 +61,11 @@ class Renamed(NamedTuple):
                 **{name: each.fill_null(False) for name, each in past.items()}
             )
             is_past = nw.any_horizontal(*past, ignore_nulls=True)
-            counts = counts.with_columns(is_past=is_past).filter(
-                nw.col("is_past") == nw.col("is_past").any()
+            counts = counts.with_columns(is_past=is_past).with_columns(
+                any_past=nw.col("is_past").any()
             )
+            # Every row if no label is past a limit, and otherwise only the first that is.
+            counts = counts.filter(nw.col("is_past") == nw.col("any_past"))
         rows = collect(counts)
         for own, name in zip(ratings, columns, strict=True):
             if name in limits and rows[f"past_{name}"].any():

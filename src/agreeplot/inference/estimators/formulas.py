@@ -54,8 +54,10 @@ class Formulas:
         return (arrays[0] if len(arrays) == 1 else np.array(arrays, dtype)).reshape(shape)
 
     def _call_once(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        # Copies, since a few of numpy's functions write even into what is read-only.
+        own = (read_only(x.copy()) if isinstance(x, np.ndarray) else x for x in arguments)
         try:
-            return function(*arguments, **self._options)
+            return function(*own, **self._options)
         except ZeroDivisionError:
             if self.measure.vectorized:
                 raise

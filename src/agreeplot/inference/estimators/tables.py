@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from agreeplot.arrays import Floats, Texts, finite, read_only
+from agreeplot.arrays import Floats, Texts, finite
 from agreeplot.data import Scale
 from agreeplot.errors import AgreeplotError, listing
 from agreeplot.inference.estimators import pseudo_items
@@ -84,7 +84,7 @@ class TableEstimator(Estimator):
         shape: tuple[int, ...],
         dtype: type = float,
     ) -> NDArray[Any]:
-        tables = read_only(counts.reshape(-1, *self.shape))
+        tables = counts.reshape(-1, *self.shape)
         arguments = zip([tables] if self._measure.vectorized else tables)
         return self.formulas.call(function, arguments, shape, dtype)
 

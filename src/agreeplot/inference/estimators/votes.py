@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from agreeplot.arrays import Floats, Texts, finite, read_only
+from agreeplot.arrays import Floats, Texts, finite
 from agreeplot.data.votes import Votes
 from agreeplot.inference.estimators import pseudo_items
 from agreeplot.inference.estimators.base import Amounts, Estimator, Occupied, Smoothed
@@ -70,9 +70,9 @@ class VoteEstimator(PatternEstimator):
     def _arguments(self, counts: Floats) -> Iterator[tuple[Votes, Floats]]:
         """A function that is not vectorized sees only the patterns that some item has."""
         if self._measure.vectorized:
-            yield self.votes, read_only(counts)
+            yield self.votes, counts
             return
         for row in counts:
             cells = np.flatnonzero(row)
             votes = self.votes if len(cells) == len(row) else self.votes.take(cells)
-            yield votes, read_only(row[cells])
+            yield votes, row[cells]

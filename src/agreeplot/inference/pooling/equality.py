@@ -14,6 +14,9 @@ def equality_test(strata: Strata, *, clustered: bool) -> Test:
 
     The weights are sizes, since inverse variances are themselves too noisy. The degrees of freedom
     match two moments, as in Brown and Forsythe's test with Mehrotra's correction.
+
+    With shares w, A = diag(w) - ww' and covariance V, the spread e'Ae has expectation tr(AV), and
+    ``df`` is its square over tr(AVAV). Both traces are found here without forming V.
     """
     tested = np.flatnonzero((strata.df > 1e-9) & np.isfinite(strata.estimate + strata.variance))
     if len(tested) < 2:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc, stdtrit
 
-from agreeplot.arrays import Floats, finite, read_only
+from agreeplot.arrays import Floats, finite
 from agreeplot.data import Counts
 from agreeplot.data.stacks import Entries
 from agreeplot.errors import AgreeplotError
@@ -18,7 +18,7 @@ from agreeplot.inference.options import Options
 from agreeplot.inference.pooling.equality import equality_test
 from agreeplot.inference.pooling.influence import Errors
 from agreeplot.inference.pooling.pooled import UNTESTED, Pooled, Test
-from agreeplot.inference.pooling.strata import smoothed
+from agreeplot.inference.pooling.strata import with_pseudo_item
 from agreeplot.inference.requests import Request
 from agreeplot.inference.samples import Sample
 from agreeplot.plugin import Pooling
@@ -36,7 +36,7 @@ def by_own_method(
     formulas, counts = Formulas(request, rows), np.vstack([each.counts for each in samples])
 
     def call(function: Callable[..., Any], counts: Floats, size: int, kind: type = float) -> Any:
-        tables = read_only(counts.reshape(-1, len(rows), len(columns)))
+        tables = counts.reshape(-1, len(rows), len(columns))
         return formulas.call(function, [(tables,)], (size,), kind)
 
     def estimates(stack: Floats) -> Floats:
@@ -57,11 +57,11 @@ def by_own_method(
         span = wald_limits if options.interval == "wald" else bounded_limits
         limits = span(measure, np.array([estimate]), se * stdtrit(df, options.quantile))[:, 0]
 
-    if pooling.test is None or data.clustered:
-        smooth = smoothed(samples, len(data.strata), log=measure.log_scale)
-        test = equality_test(smooth, clustered=data.clustered)
+    q, free = call(pooling.test, counts, 2) if pooling.test else (np.nan, np.nan)
+    if data.clustered or np.isnan(free):
+        padded = with_pseudo_item(samples, len(data.strata), log=measure.log_scale)
+        test = equality_test(padded, clustered=data.clustered)
     else:
-        q, free = call(pooling.test, counts, 2)
         test = Test(q, free, float(chdtrc(free, q))) if free > 0 else UNTESTED
     levels = {} if measure.square else {"rows": rows.levels, "columns": columns.levels}
     note = call(partial(pooling.note, **levels), counts, 1, object)[0] if pooling.note else ""

@@ -15,6 +15,7 @@ _SMALL_STRATUM, _MOST_CELLS = 30, 10_000
 """Above the first, one round of the jackknife leaves little bias. Above the other, two are slow."""
 
 _MOST_UNDEFINED = 0.02
+_LEAST_DF = 4
 
 
 class _Part(NamedTuple):
@@ -60,7 +61,10 @@ class Strata(NamedTuple):
 
 def debiased(samples: Sequence[Sample], n_strata: int, *, log: bool) -> Strata:
     """Less the jackknife's estimate of their bias, which would not average out over strata."""
-    once = [_once(sample, sample.estimator.statistic(log=log)) for sample in samples]
+    once = [
+        _once(sample, omit_items(sample.estimator.statistic(log=log), sample.counts), log)
+        for sample in samples
+    ]
     twice = [part for sample in samples for part in _twice(sample, log=log)]
     # Where many strata are undefined without two of their items, the rest are a biased selection.
     # The second round then gives only their variances, of which the first would miss a part.
@@ -71,7 +75,28 @@ def debiased(samples: Sequence[Sample], n_strata: int, *, log: bool) -> Strata:
     return both._replace(estimate=Strata.gather(once, n_strata).estimate)
 
 
-def smoothed(samples: Sequence[Sample], n_strata: int, *, log: bool) -> Strata:
+def by_clusters(samples: Sequence[Sample], by_items: Strata, *, log: bool) -> Strata:
+    """The same with clusters as units. The items still show the bias where clusters are too few."""
+    parts = []
+    for sample in samples:
+        statistic = sample.estimator.statistic(log=log)
+        parts.append(_once(sample, omit_clusters(statistic, sample.counts, sample.clusters), log))
+    strata = Strata.gather(parts, len(by_items.n))
+    enough = (strata.df >= _LEAST_DF) & (strata.n > _SMALL_STRATUM)
+    return strata._replace(estimate=np.where(enough, strata.estimate, by_items.estimate))
+
+
+def count_fragile(samples: Sequence[Sample]) -> int:
+    """The strata whose estimate needs a correction, or is undefined without one of their items."""
+    total = 0
+    for estimator, stack, _ in samples:
+        corrected = np.any(estimator.corrected(stack.counts) != stack.counts, axis=1)
+        undefined = np.isnan(omit_items(estimator.statistic(), stack.counts).bias())
+        total += int(np.count_nonzero(corrected | undefined))
+    return total
+
+
+def with_pseudo_item(samples: Sequence[Sample], n_strata: int, *, log: bool) -> Strata:
     """With one pseudo-item each, so that a flawless stratum has a variance."""
     parts = []
     for sample in samples:
@@ -84,19 +109,18 @@ def smoothed(samples: Sequence[Sample], n_strata: int, *, log: bool) -> Strata:
             else:
                 omitted = omit_items(statistic, counts, among=stack.counts)
             if estimator.smooth:
-                least = np.square(estimator.standard_error(counts) / np.exp(estimate * log))
+                least = np.square(
+                    estimator.standard_error(counts) / (np.exp(estimate) if log else 1)
+                )
             else:
                 least = omit_items(statistic, counts).defined().variance()
             parts.append(_Part(stack.strata, estimate, omitted.defined(), least))
     return Strata.gather(parts, n_strata)
 
 
-def _once(sample: Sample, statistic: Statistic) -> _Part:
-    if sample.clustered:
-        omitted = omit_clusters(statistic, sample.counts, sample.clusters).defined()
-    else:
-        omitted = omit_items(statistic, sample.counts).defined()
-    return _Part(sample.stack.strata, statistic.of(sample.counts) - omitted.bias(), omitted)
+def _once(sample: Sample, omitted: Omissions, log: bool) -> _Part:
+    estimate, omitted = sample.estimator.statistic(log=log).of(sample.counts), omitted.defined()
+    return _Part(sample.stack.strata, estimate - omitted.bias(), omitted)
 
 
 def _twice(sample: Sample, *, log: bool) -> Iterator[_Part]:
@@ -120,4 +144,4 @@ def _less_bias(statistic: Statistic) -> Callable[[Floats], Floats]:
 def _is_small(sample: Sample) -> Bools:
     n, affordable = sample.counts.sum(axis=1), sample.estimator.size <= _MOST_CELLS
     whole = ~has_fractions(sample.counts)
-    return np.asarray((n > 3) & (n <= _SMALL_STRATUM) & whole & affordable & (not sample.clustered))
+    return np.asarray((n > 3) & (n <= _SMALL_STRATUM) & whole & affordable)

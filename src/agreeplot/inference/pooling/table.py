@@ -11,16 +11,20 @@ from agreeplot.data.numbers import as_whole
 from agreeplot.errors import AgreeplotError, suggestion
 from agreeplot.inference import results
 from agreeplot.inference.limits import within_bounds
+from agreeplot.inference.measuring import tabulate
 from agreeplot.inference.options import Interval, Options, read_options
 from agreeplot.inference.pooling.by_precision import by_precision
 from agreeplot.inference.pooling.by_size import by_size
 from agreeplot.inference.pooling.own import by_own_method
 from agreeplot.inference.pooling.pooled import Pooled
+from agreeplot.inference.pooling.strata import count_fragile
 from agreeplot.inference.requests import Measures, Request, read_requests
 from agreeplot.inference.samples import Sample, check_data, count_items, samples
 from agreeplot.inference.weights import Weights
 
 _BY_SIZE, _BY_PRECISION = "jackknife", "inverse_variance"
+_LEAST_SOUND = 2 / 3
+_TOO_SMALL = "many strata are too small for this measure, which biases it: merge some"
 
 
 def pool(
@@ -104,6 +108,9 @@ def _row(data: Counts, request: Request, method: str, options: Options) -> dict[
         pooled = by_precision(measure, used, options)
     else:
         pooled = by_size(measure, used, len(data.strata), options)
+        n_rated = sum(len(sample.counts) for sample in every)
+        if len(pooled.strata) - count_fragile(used) < _LEAST_SOUND * n_rated:
+            pooled = _spanning_collapsed(pooled, data, request, options)
 
     estimate, n = np.array([pooled.estimate]), sum(sample.counts.sum() for sample in used)
     limits = within_bounds(measure, estimate, pooled.limits[:, None])
@@ -134,6 +141,27 @@ def _row(data: Counts, request: Request, method: str, options: Options) -> dict[
         "p_value": pooled.test.p_value,
         "note": "; ".join(text for text, applies in cautions.items() if text and applies),
     }
+
+
+def _spanning_collapsed(pooled: Pooled, data: Counts, request: Request, options: Options) -> Pooled:
+    """Where many strata have next to no estimate, the rest are a selection that nothing corrects.
+
+    The collapsed table has no such bias, though it has another if the strata's margins differ.
+    """
+    every = np.arange(len(data.strata))
+    together = data.combine(every, np.zeros_like(every), pd.DataFrame(index=[0]))
+    if request.weights is not None and len(data.scales[0].distinct) > 1:
+        return pooled._replace(note=_TOO_SMALL)  # Weights on a joint scale are another measure.
+    (collapsed,) = tabulate(together, [request], options).to_dict("records")
+    lower, upper = pooled.limits
+    note = (
+        _TOO_SMALL
+        if collapsed["estimate"] < lower or collapsed["estimate"] > upper
+        else pooled.note
+    )
+    if options.interval == "auto":
+        lower, upper = np.fmin(lower, collapsed["lower"]), np.fmax(upper, collapsed["upper"])
+    return pooled._replace(limits=np.array([lower, upper]), note=note)
 
 
 def _defined(every: Sequence[Sample], *, log: bool) -> Iterator[Sample]:

@@ -1,5 +1,6 @@
 """Compute a forest plot's rows, and the labels beside them."""
 
+import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ MAX_ROWS = 10_000
 _LEAST_ROW_HEIGHT = 8.0
 """In points of the figure, of which the panels have most but not all."""
 
+_MARKS, _CAPTION_WIDTH = "*†‡§", 80
 _NUMBERS = ["estimate", "lower", "upper", "n"]
 _POOLED, _TEST = "Pooled", "Heterogeneity"
 
@@ -70,12 +72,12 @@ class stat_forest(ForestArguments, MeasuringStat):
     """Compute measures in each ``stratum``, and pool them. Takes the parameters of ``geom_forest``.
 
     Computed variables, with a row for each stratum and measure and one for each pooled value:
-    ``measure stratum estimate lower upper n pooled``, and the positions ``x xmin xmax y``.
+    ``measure stratum estimate lower upper n pooled note``, and the positions ``x xmin xmax y``.
     """
 
     DEFAULT_AES: dict[str, Any] = MeasuringStat.DEFAULT_AES | {"stratum": None}
     DEFAULT_PARAMS = dict(ForestArguments.__init__.__kwdefaults__ or {})
-    CREATES = {"measure", "stratum", "estimate", "lower", "upper", "n", "pooled"}
+    CREATES = {"measure", "stratum", "estimate", "lower", "upper", "n", "pooled", "note"}
     MEASURES = ("kappa",)
 
     def look(self) -> Mapping[str, Any]:
@@ -96,9 +98,13 @@ class stat_forest(ForestArguments, MeasuringStat):
         # plotnine would take an interval's ends for a box plot's hinges, which are heights.
         rows: Any = plot.scales.get_scales("y")
         rows.aesthetics = [name for name in rows.aesthetics if name not in _NUMBERS]
-        if all(each.measure.log_scale for each in self.requests) and not plot.scales.get_scales(
-            "x"
-        ):
+        ratios = {each.measure.log_scale for each in self.requests}
+        if len(ratios) > 1:
+            raise AgreeplotError(
+                "A ratio needs a logarithmic axis, which the other measures cannot share. Give it "
+                "a forest plot of its own."
+            )
+        if ratios.pop() and not plot.scales.get_scales("x"):
             plot.scales.append(scale_x_log10(labels=lambda breaks: [f"{x:g}" for x in breaks]))
         title = "Estimate" if self.requests[1:] else symbol(self.requests[0])
         title += f" ({self.spell_level()})" if self.params["interval"] else ""
@@ -114,7 +120,9 @@ class stat_forest(ForestArguments, MeasuringStat):
             )
         names = _names(counts.strata["stratum"], plot)
         flipped = isinstance(plot.coordinates, coord_flip)
-        panels, self._wide = {}, layout.layout["COL"].max() == 1 and not flipped
+        self._has_room_for_n = layout.layout["COL"].max() == 1 and not flipped
+        self._notes: dict[str, str] = {}
+        panels = {}
         for own in members(counts.strata["panel"].to_numpy()):
             keys = counts.strata.iloc[own].reset_index(drop=True)
             part = counts.combine(own, np.arange(len(own)), keys[["stratum"]])
@@ -122,6 +130,9 @@ class stat_forest(ForestArguments, MeasuringStat):
         n_lines = max(map(len, panels.values()))
         height = 72 * plot.theme.getp("figure_size")[1] / layout.layout["ROW"].max()
         crowded = n_lines * _LEAST_ROW_HEIGHT > height
+        for note, mark in self._notes.items() if self.params["values"] else ():
+            layout.captions |= dict.fromkeys(textwrap.wrap(f"{mark} {note}", _CAPTION_WIDTH))
+        layout.note_text(self._notes)
         if crowded:
             layout.captions["The strata are too many to label at this figure size."] = None
         drawings = {panel: _draw(lines, n_lines, crowded) for panel, lines in panels.items()}
@@ -146,20 +157,31 @@ class stat_forest(ForestArguments, MeasuringStat):
             if k > 1:
                 yield from [_Line("")] * (index > 0)
                 yield _Line(f"{symbol(request)}:")
-            for name, result in zip(names, each[index::k], strict=True):
-                yield self._line(name, request, result)
-            if pooled:
-                yield self._line(_POOLED, request, pooled[index])
-                if self.params["values"] and not np.isnan(p_value := pooled[index]["p_value"]):
-                    yield _Line(_TEST, "p < 0.001" if p_value < 0.001 else f"p = {p_value:#.2g}")
+            results = [*each[index::k], *pooled[index : index + 1]]
+            # What holds for every row, such as which way round a ratio is, needs no mark.
+            common = set.intersection(*(set(result["note"].split("; ")) for result in results))
+            for name, result in zip([*names, _POOLED], results, strict=False):
+                yield self._line(name, request, result, self._mark(result["note"], common))
+            p_value = pooled[index]["p_value"] if pooled else np.nan
+            if self.params["values"] and not np.isnan(p_value):
+                yield _Line(_TEST, "p < 0.001" if p_value < 0.001 else f"p = {p_value:#.2g}")
 
-    def _line(self, name: str, request: Request, result: Mapping[Any, Any]) -> _Line:
+    def _mark(self, note: str, common: set[str]) -> str:
+        """A sign that leads from a row to its note in the caption, for the first few notes."""
+        own = "; ".join(part for part in note.split("; ") if part not in common)
+        if own and own not in self._notes and len(self._notes) < len(_MARKS):
+            self._notes[own] = _MARKS[len(self._notes)]
+        return f" {self._notes[own]}" if own in self._notes else ""
+
+    def _line(self, name: str, request: Request, result: Mapping[Any, Any], mark: str) -> _Line:
         row = {"measure": request.name, "stratum": result.get("stratum", _POOLED)}
-        row |= {column: result[column] for column in _NUMBERS} | {"pooled": "stratum" not in result}
+        row |= {column: result[column] for column in (*_NUMBERS, "note")} | {
+            "pooled": "stratum" not in result
+        }
         # As a position, so that the axis reaches a ratio of 1.
         row["xintercept"] = 1.0 if request.measure.log_scale else np.nan
-        size = f"   n = {result['n']:,.12g}" if self._wide else ""
-        return _Line(name, self.spell(request, result) + size, row)
+        size = f"   n = {result['n']:,.12g}" if self._has_room_for_n else ""
+        return _Line(name, self.spell(request, result) + size + mark, row)
 
 
 def _names(strata: pd.Series, plot: ggplot) -> list[str]:
@@ -183,7 +205,7 @@ def _draw(lines: list[_Line], n_lines: int, crowded: bool) -> Drawing:
     rows["measure"] = pd.Categorical(rows["measure"], rows["measure"].unique())
     rows["stratum"] = pd.Categorical(rows["stratum"], rows["stratum"].dropna().unique())
     shown = [i for i, line in enumerate(lines) if not (crowded and line.is_stratum)]
-    named, valued = ([i for i in shown if lines[i][part]] for part in (0, 1))
+    named, valued = [i for i in shown if lines[i].name], [i for i in shown if lines[i].value]
     margin = 0.7 * max(np.abs(np.diff(y)).max(initial=1), 1)
     return Drawing(
         rows=rows.assign(group=np.arange(1, len(rows) + 1), reach=0.42 * margin),

@@ -1,0 +1,114 @@
+"""Totals, notes and second headers are never counted as ratings, and data never as those."""
+
+import warnings
+from io import BytesIO
+
+import pytest
+from pytest import approx
+
+import agreeplot as ap
+from samples import one
+
+GRADES = "1,1,1 / 2,0,0 / 3,1,0 / 4,1,1 / 5,0,0"
+
+
+def read(lines, **options):
+    """The frame, and whether there was a warning."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        frame = ap.read(BytesIO(lines.replace(" / ", "\n").encode()), **options)
+    return frame, bool(caught)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ",yes,no / yes,8,2 / no,1,9 / Total,20",
+        ",yes,no / yes,8,2 / no,1,9 /  / N,20",
+        ",yes,no,Total / yes,8,2, / no,1,9, / Total,,,20",
+        ",yes,no,Total / yes,8,2,10 / no,1,9,10 / %,45,55,100",
+        ",a,b,Overall,% / a,8,2,10,50 / b,1,9,10,50 / Overall,9,11,20,100 / %,45,55,100,",
+        ",a,b,Totaal / a,8,2,10 / b,1,9,10 / Totaal,9,11,20",
+    ],
+)
+def test_a_cross_tables_totals_are_no_category(lines):
+    result = one(ap.Ratings.from_table(read(lines, table=True)[0]))
+    assert (result.estimate, result.n) == approx((0.7, 20))
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (",yes,no,N,% / yes,8,2,10,50 / no,1,9,10,50", "looks like totals"),
+        (",a,b,Totaal / a,8,2,10 / b,1,9,11 / Totaal,10,12,20", "looks like totals"),
+        (",a,b,(blank) / a,8,2, / b,1,9, / (blank),,,6", "missing="),
+        (",a,b / a,8,2 / b,1,9 /  / Site B / ,a,b / a,5,5 / b,5,5", "more than once"),
+    ],
+)
+def test_a_doubtful_cross_table_is_refused(lines, message):
+    with pytest.raises(ap.AgreeplotError, match=message):
+        ap.Ratings.from_table(read(lines, table=True)[0])
+
+
+def test_a_level_may_be_called_total():
+    table, _ = read(",no,some,total / no,5,1,0 / some,0,3,1 / total,0,4,1", table=True)
+    assert one(ap.Ratings.from_table(table)).n == 15
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        f"{GRADES} / Total,3,40%",
+        f"{GRADES} / Total,3,2 / %,60,40",
+        f"{GRADES} / Total (n),3,2 / Checked by JD,2024-01-02",
+        f"{GRADES} / ,3,2",
+        f"{GRADES} /  / Avg,0.6,0.4 / Stdev,0.5,0.5 / n,5,5",
+        f"{GRADES} / Overall,3,2",
+        "1,1,1 / 2,0,0 / 3,1,0 / Total,2,1 / 4,1,1 / 5,0,0",
+        f"Patient,Dr Lee,Dr Wu / {GRADES}",
+    ],
+)
+def test_summaries_are_left_out_with_a_warning(lines):
+    frame, warned = read(f"id,a,b / {lines}")
+    assert warned
+    assert frame.equals(read(f"id,a,b / {GRADES}")[0])
+
+
+@pytest.mark.parametrize(
+    ("lines", "n_rows"),
+    [
+        ("a,b,n / y,y,10 / y,n,3 / n,n,10 / All,All,23", 3),
+        ("a,b,n / some,some,10 / none,none,3 / all,all,7", 3),
+        ("id,A,B / 1,A,A / 2,B,B / id,A,B / 3,A,B", 3),
+        ("id,a,b / 1,y,y / ID,A,B / 2,y,n", 2),
+        ("A,B / A,A / A,B / B,B", 3),
+        ("id,a,b / ,Dr Lee,Dr Wu / 1,y,y / 2,n,n / 3,y,n", 3),
+        ("id,a,b / p1,Lee,1 / p2,1,1 / p3,0,1 / p4,0,0", 4),
+        ("id,a,b / l,1,1 / m,0,0 / n,1,0", 3),
+        ("id,a,b / Ann Lee,y,y / Bo Wu,n,n / Cy Ng,y,", 3),
+        (
+            "id,a,b, / s1,cat,cat, / s2,dog,dog, / s3,fox,cow,check this / s4,cat,dog,",
+            4,
+        ),
+        ('text\ta\tb / "Hi" she said\t1\t1 / "Bye\t0\t0 / fine\t1\t0', 3),
+        ('{"text": "cut \\ud83d", "a": 1} / {"text": "whole", "a": 2}', 2),
+    ],
+)
+def test_data_rows_are_told_from_others(lines, n_rows):
+    assert len(read(lines)[0]) == n_rows
+
+
+def test_fixed_decimals_are_spaced_by_value():
+    plain, fixed = (
+        one(ap.Ratings.from_wide(read(lines)[0], ["a", "b"]), "alpha:interval")
+        for lines in (
+            "a,b / 2.5,2.75 / 3.1,3 / 1.25,1.2",
+            "a,b / 2.50,2.75 / 3.10,3.00 / 1.25,1.20",
+        )
+    )
+    assert fixed == plain
+
+
+def test_lists_of_codes_and_grouped_thousands():
+    assert read('a,b / "1,2","1,3" / 1,2 / 3,3')[0]["a"].tolist() == ["1,2", "1", "3"]
+    assert read("a;b / 1 200,5;3")[0]["a"].tolist() == [1200.5]
