@@ -34,3 +34,12 @@ def suggestion(name: object, known: Iterable[object]) -> str:
     if near:
         return f"Did you mean {' or '.join(repr(by_spelling[each]) for each in near)}?"
     return f"Choose from {listing(by_spelling.values(), most=20)}."
+
+
+def number_of(n: float, one: str, many: str) -> str:
+    """A count and its noun.
+
+    >>> number_of(1, "stratum", "strata"), number_of(1200, "item", "items")
+    ('1 stratum', '1,200 items')
+    """
+    return f"{n:,.15g} {one if n == 1 else many}"

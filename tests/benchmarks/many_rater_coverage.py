@@ -51,7 +51,7 @@ def simulate(grid, designs=DESIGNS, sizes=(20, 50), n_samples=2000):
     return results.pivot_table("coverage", "measure", ["raters", "n"], "min")
 
 
-def main(n_samples=2000):
+def main(n_samples=1000):
     worst = simulate(product(MARGINS, CORRELATIONS), n_samples=n_samples)
     print("Coverage in the worst cell of the grid", worst.round(3).to_string(), sep="\n")
     rare = simulate(product([(0.95, 0.05)], CORRELATIONS), ["5 with gaps"], n_samples=n_samples)

@@ -57,8 +57,8 @@ def compare(name):
             np.testing.assert_allclose(jobs.answer(ours), jobs.answer(theirs), atol=job.tolerance)
     peak = peak_memory(job.ours)
     row |= {"ratio": seconds / row[against], "target": target}
-    row["memory"] = peak / job.frame.memory_usage(index=False).sum()
-    if make.__defaults__:
+    if make.__defaults__:  # The job has a size.
+        row["memory"] = peak / job.frame.memory_usage(index=False).sum()
         tenth = make(make.__defaults__[0] // 10).ours
         row |= {"x10 time": seconds / timed(tenth)[1], "x10 memory": peak / peak_memory(tenth)}
     return row | {"missed": "yes" if row["ratio"] > target else ""}

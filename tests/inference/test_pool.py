@@ -105,7 +105,7 @@ def test_undefined_strata_are_left_out_and_reported():
     some = [[8, 2], [1, 9]], [[6, 1], [3, 9]]
     result, without = pool(strata(*some, [[9, 0], [0, 0]])), pool(strata(*some))
     assert result[:-1] == without[:-1]
-    assert "1 strata with no estimate" in result.note
+    assert "leaves out 1 undefined stratum" in result.note
     assert pool(strata([[9, 0], [0, 0]], [[0, 0], [0, 4]])).note == "undefined in every stratum"
 
 

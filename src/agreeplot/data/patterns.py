@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from agreeplot.arrays import Codes, Floats, Ints
-from agreeplot.data.counting import group, look_up
+from agreeplot.data.counting import Groups, code_type, group, look_up
 from agreeplot.data.votes import Votes
+
+_FEW_LEVELS = 32
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,19 @@ class Sheet:
 
     def levels_of(self, rater: int) -> Codes:
         return self.columns[rater]
+
+    def alike(self, *, named: bool) -> Groups:
+        """Patterns that are equal or, unless ``named``, differ only in who gave which rating."""
+        columns = self.columns
+        if not named and self.n_levels <= _FEW_LEVELS:
+            columns = [self._votes_for(level) for level in range(self.n_levels)]
+        return group(len(self.columns[0]), columns)
+
+    def _votes_for(self, level: int) -> Codes:
+        votes = np.zeros(len(self.columns[0]), code_type(len(self.columns)))
+        for levels in self.columns:
+            votes += levels == level
+        return votes
 
     def take(self, patterns: Ints) -> Votes:
         return Votes.from_columns([levels[patterns] for levels in self.columns], self.n_levels)
@@ -49,6 +64,17 @@ class Patterns:
     def votes(self) -> Votes:
         ratings = self.ratings
         return ratings if isinstance(ratings, Votes) else ratings.take(np.arange(len(self)))
+
+    def kinds(self, *, named: bool) -> tuple[Votes, Codes]:
+        """The distinct ratings over all strata and clusters, and which each pattern has."""
+        if isinstance(self.ratings, Sheet):  # Most repeats can go while it is still compact.
+            rough = self.ratings.alike(named=named)
+            votes, of_pattern = self.ratings.take(rough.example), rough.codes
+        else:
+            votes, of_pattern = self.ratings, np.arange(len(self))
+        votes = votes if named else votes.anonymous()
+        alike = votes.alike()
+        return votes.take(alike.example), look_up(alike.codes, of_pattern)
 
 
 def count_columns(

@@ -8,6 +8,7 @@ import numpy as np
 
 from agreeplot.arrays import Bools, Floats, Ints
 from agreeplot.data.columns import MAX_LEVELS
+from agreeplot.data.counting import group
 from agreeplot.data.patterns import Patterns
 from agreeplot.data.runs import STACK_CELLS, batches, gather_runs, members
 from agreeplot.data.scale import Scale
@@ -102,20 +103,20 @@ def stack_votes(
     patterns: Patterns, scales: Scales, *, min_ratings: int, named: bool
 ) -> Iterator[VoteStack]:
     """Every stratum's items with ``min_ratings``, and with their raters if ``named``."""
-    votes = patterns.votes if named else patterns.votes.anonymous()
-    alike, enough = votes.alike(), votes.sizes >= min_ratings
+    votes, kind = patterns.kinds(named=named)
+    enough = (votes.sizes >= min_ratings)[kind]
     lengths = np.bincount(votes.pattern, minlength=votes.n_patterns)
-    sizes = np.bincount(patterns.stratum, lengths, len(scales.of_stratum)).astype(float)
+    sizes = np.bincount(patterns.stratum, lengths[kind], len(scales.of_stratum)).astype(float)
     for on_scale in members(scales.of_stratum):
         scale = scales.distinct[scales.of_stratum[on_scale[0]]]
         least = min(len(scale), MAX_LEVELS) * max(votes.n_raters, 1)
-        for part in _vote_batches(sizes[on_scale], least, lengths[alike.example].sum()):
+        for part in _vote_batches(sizes[on_scale], least, len(votes.level)):
             row, own, dropped = _usable(patterns, on_scale[part], enough)
-            distinct, cell = np.unique(alike.of_row[own], return_inverse=True)
-            entries = Entries(row, patterns.cluster[own], cell, patterns.count[own])
-            counts = _add_up(entries, len(dropped), len(distinct))
-            cells = _on_scale(votes.take(alike.example[distinct]), scales, scale)
-            yield VoteStack(on_scale[part], counts, dropped, entries, *cells)
+            cells = group(len(own), [kind[own]])
+            entries = Entries(row, patterns.cluster[own], cells.of_row, patterns.count[own])
+            counts = _add_up(entries, len(dropped), len(cells))
+            used = _on_scale(votes.take(cells.columns[0].astype(np.intp)), scales, scale)
+            yield VoteStack(on_scale[part], counts, dropped, entries, *used)
 
 
 def _vote_batches(sizes: Floats, least: int, most: int) -> Iterator[slice]:

@@ -11,6 +11,7 @@ from agreeplot.arrays import Bools, Floats, Ints, Texts
 from agreeplot.data.counts import Counts
 from agreeplot.data.frames import side_by_side
 from agreeplot.data.numbers import as_whole
+from agreeplot.errors import number_of
 
 NO_ITEMS = "no item has both ratings"
 FRACTIONAL = "counts are fractional, and their sum is taken as the number of items"
@@ -57,8 +58,13 @@ def has_no_width(limits: Floats) -> Bools:
 
 def left_out(dropped: Floats) -> Texts:
     """Notes for results that have no ``dropped`` column."""
-    notes = [f"{n:,.15g} items with a missing value are left out" if n else "" for n in dropped]
-    return np.array(notes, object)
+    items = (
+        number_of(n, "item with a missing value is", "items with a missing value are")
+        for n in dropped
+    )
+    return np.array(
+        [f"{each} left out" if n else "" for n, each in zip(dropped, items, strict=True)], object
+    )
 
 
 def join_notes(notes: Texts, cautions: Mapping[str, Bools | bool]) -> Texts:

@@ -79,18 +79,23 @@ def _read(rows: Rows, rating: Hashable, roles: _Roles, scaler: Scaler) -> Readin
     items = group(len(data), [strata.of_row, named.of_row])
     (stratum, name), n_levels = items.columns, len(scales[0].common)
     names, who = _name_raters(raters)
-    entries = items.codes[rated], who[rated], level[rated]
-    if names and len(group(len(entries[0]), entries[:2])) < len(entries[0]):
-        raise _repeat_error(items, named, raters, np.flatnonzero(rated))
-    in_cluster = _cluster_of_items(items, named, clusters, rated)
-    counts = None if times is None else times[items.example]
+    item, who, level = items.codes[rated], who[rated], level[rated]
+    sheet = None
     if names and len(names) * len(items) <= _SHEET_CELLS * len(data):
         sheet = np.full((len(names), len(items)), -1, level.dtype)
-        sheet[entries[1], entries[0]] = entries[2]
-        patterns, pattern = count_columns(stratum, in_cluster, list(sheet), counts, n_levels)
+        sheet[who, item] = level
+        n_distinct = int(np.count_nonzero(sheet >= 0))
     else:
-        votes = Votes.from_ratings(*entries, len(items), n_levels)
-        patterns, pattern = count_votes(stratum, in_cluster, votes, counts)
+        n_distinct = len(group(len(item), [item, who])) if names else len(item)
+    if n_distinct < len(item):
+        raise _repeat_error(items, named, raters, np.flatnonzero(rated))
+    keys = stratum, _cluster_of_items(items, named, clusters, rated)
+    counts = None if times is None else times[items.example]
+    if sheet is None:
+        votes = Votes.from_ratings(item, who, level, len(items), n_levels)
+        patterns, pattern = count_votes(*keys, votes, counts)
+    else:
+        patterns, pattern = count_columns(*keys, list(sheet), counts, n_levels)
     advice = "Check that item= is the same for all of an item's ratings, and that by= is too."
     require_pairs(patterns, [rating], advice)
     source = Source(named.values.iloc[name].reset_index(drop=True), pattern.copy)

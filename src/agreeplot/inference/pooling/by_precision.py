@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import chdtrc, ndtri
 
+from agreeplot.errors import number_of
 from agreeplot.inference import resampling
 from agreeplot.inference.limits import SIDES
 from agreeplot.inference.options import Options
@@ -22,7 +23,8 @@ def by_precision(measure: Measure, samples: Sequence[Sample], options: Options) 
     if measure.log_scale:
         estimate, se = np.log(estimate), se / estimate
     if flat := np.count_nonzero(~(se > 1e-12)):
-        reason = f"undefined, as {flat:,} strata have no variance: use method='jackknife'"
+        which = number_of(int(flat), "stratum has", "strata have")
+        reason = f"undefined, as {which} no variance: use method='jackknife'"
         return Pooled(strata, note=reason)
     precision = se**-2
     mean, error = np.average(estimate, weights=precision), precision.sum() ** -0.5

@@ -5,6 +5,7 @@ from scipy.sparse import csr_array, diags_array
 from scipy.special import fdtrc
 
 from agreeplot.arrays import Floats
+from agreeplot.errors import number_of
 from agreeplot.inference.pooling.pooled import UNTESTED, Test
 from agreeplot.inference.pooling.strata import Strata
 
@@ -44,5 +45,6 @@ def equality_test(strata: Strata, *, clustered: bool) -> Test:
     statistic = w @ np.square(estimate - w @ estimate) / expected
     untested = np.count_nonzero(strata.n) - len(tested)
     unit = "cluster" if clustered else "item"
-    note = f"the test leaves out {untested:,} strata of one {unit}" if untested else ""
+    which = number_of(int(untested), "stratum", "strata")
+    note = f"the test leaves out {which} of one {unit}" if untested else ""
     return Test(statistic, df1, float(fdtrc(df1, df2, statistic)), note)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from agreeplot.data import Counts, Crosstab, Ratings
 from agreeplot.data.numbers import as_whole
-from agreeplot.errors import AgreeplotError, suggestion
+from agreeplot.errors import AgreeplotError, number_of, suggestion
 from agreeplot.inference import results
 from agreeplot.inference.limits import within_bounds
 from agreeplot.inference.measuring import tabulate
@@ -120,7 +120,9 @@ def _row(data: Counts, request: Request, method: str, options: Options) -> dict[
     cautions = {
         "" if own else _common_note(used): True,
         pooled.note: True,
-        f"{lost:,} strata with no estimate are left out": bool(lost and used),
+        f"the estimate leaves out {number_of(lost, 'undefined stratum', 'undefined strata')}": bool(
+            lost and used
+        ),
         results.left_out(np.array([round(unrated, 6)]))[0]: True,
         "the standard error is undefined": np.isnan(pooled.se) and not np.isnan(pooled.estimate),
         results.FRACTIONAL: any(results.has_fractions(each.counts).any() for each in used),
