@@ -70,4 +70,5 @@ def test_plots_show_in_a_notebook():
     plot = ggplot(ap.datasets.vision(), aes("left_eye", "right_eye", weight="count"))
     for layer in (ap.geom_agreement(), ap.geom_forest(aes(stratum="sex"))):
         bundle, _ = (plot + layer)._repr_mimebundle_()
-        assert b64decode(bundle["image/png"]).startswith(b"\x89PNG")
+        image = bundle["image/png"]  # Early plotnine leaves the encoding to Jupyter.
+        assert (b64decode(image) if isinstance(image, str) else image).startswith(b"\x89PNG")

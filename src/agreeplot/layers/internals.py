@@ -46,6 +46,11 @@ def uses_plot_data(layer: Layer) -> bool:
     return layer._data is None
 
 
+def given_data(layer: Layer, plot: ggplot) -> Any:
+    """The layer's data as the user gave it, before plotnine converted it to pandas."""
+    return plot.data if layer._data is None else layer._data
+
+
 def same_data(layer: Layer, other: Layer) -> bool:
     first, second = layer._data, other._data
     return first is second or (isinstance(first, pd.DataFrame) and first.equals(second))

@@ -157,7 +157,7 @@ class RatingsStat(DisplayStat):
         shareable = uses_plot_data(layer) and all(isinstance(x, str) for x in self.roles.values())
         key = (frozenset(self.roles.items()), "levels" in rules) if shareable else id(layer)
         if key not in layout.counted:
-            layout.counted[key] = new = source.read_counts(layer.data, plot, self.roles, rules)
+            layout.counted[key] = new = source.read_counts(layer, plot, self.roles, rules)
             if not self.params["na_rm"]:
                 source.warn_of_dropped(source.count_incomplete(new), new.variables)
         counts: Ratings | Crosstab = layout.counted[key]

@@ -4,24 +4,26 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import narwhals as nw
 import pandas as pd
 from plotnine import ggplot
 
 from agreeplot.data import Counts, Crosstab, Ratings
 from agreeplot.data.keys import group_keys
 from agreeplot.errors import AgreeplotError, AgreeplotWarning, listing
-from agreeplot.layers.internals import evaluate_one, facet_values
+from agreeplot.layers.internals import Layer, evaluate_one, facet_values, given_data
 
 MAX_PANELS = 400
 
 
 def read_counts(
-    data: pd.DataFrame, plot: ggplot, roles: Mapping[str, Any], rules: Mapping[str, Any]
+    layer: Layer, plot: ggplot, roles: Mapping[str, Any], rules: Mapping[str, Any]
 ) -> Ratings | Crosstab:
     """Count ``y`` against ``x`` in each facet. ``roles`` maps aesthetics to their expressions.
 
     The result is Ratings if ``rules`` has ``levels``, and otherwise a Crosstab.
     """
+    data = _with_ordered_enums(layer.data, given_data(layer, plot))
     frame = facet_values(data, plot)
     by = list(frame.columns)
     names = {}
@@ -44,6 +46,15 @@ def read_counts(
             f"of {MAX_PANELS}. Plot some of the strata, or tabulate all with agreeplot.measure."
         )
     return counts
+
+
+def _with_ordered_enums(data: pd.DataFrame, given: Any) -> pd.DataFrame:
+    """polars before version 2 turns an Enum into a Categorical that has no order."""
+    frame = None if isinstance(given, pd.DataFrame) else nw.from_native(given, pass_through=True)
+    if not isinstance(frame, nw.DataFrame):
+        return data
+    enums = [name for name, kind in frame.schema.items() if kind == nw.Enum]
+    return data.assign(**{name: data[name].cat.as_ordered() for name in enums})
 
 
 def count_incomplete(counts: Counts) -> float:

@@ -47,13 +47,12 @@ class LongQuery:
         (self._value,), self._rater = source.plain(rating), source.plain(*roles["rater"])
         self._by, self._key = source.plain(*roles["by"]), source.plain(*roles["by"], *roles["item"])
         self._cluster = [name for name in source.plain(*roles["cluster"]) if name not in self._by]
-        # To pandas, NaN and null are one key.
-        floats = [name for name in {*self._key, *self._cluster} if schema[name].is_float()]
-        query = (
-            source.query.with_columns(nw.when(~is_null(x, schema)).then(x).alias(x) for x in floats)
-            if floats
-            else source.query
-        )
+        query = source.query
+        for name in {*self._key, *self._cluster}:
+            if schema[name].is_float():  # To pandas, NaN and null are one key.
+                query = query.with_columns(nw.when(~is_null(name, schema)).then(name).alias(name))
+            elif name not in self._key and schema[name] in (nw.Categorical, nw.Enum):
+                query = query.with_columns(nw.col(name).cast(nw.String))  # For its least and most.
         self._query = query.with_columns(
             no_item=self._all_blank("item"),
             no_cluster=self._all_blank("cluster"),
