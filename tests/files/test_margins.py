@@ -84,6 +84,8 @@ def test_summaries_are_left_out_with_a_warning(lines):
         ("A,B / A,A / A,B / B,B", 3),
         ("id,a,b / ,Dr Lee,Dr Wu / 1,y,y / 2,n,n / 3,y,n", 3),
         ("id,a,b / p1,Lee,1 / p2,1,1 / p3,0,1 / p4,0,0", 4),
+        ("id,a,b / Taste,4,4 / Price,2,3 / Overall,3,4", 3),
+        ("text,a,b / Hello,1,1 / Bye,0,1 / What is the sum of these,1,0", 3),
         ("id,a,b / l,1,1 / m,0,0 / n,1,0", 3),
         ("id,a,b / Ann Lee,y,y / Bo Wu,n,n / Cy Ng,y,", 3),
         (

@@ -14,6 +14,7 @@ from agreeplot.files.grid import Grid
 from agreeplot.files.numbers import Mark, is_numeral, respell_numbers
 
 _PERCENT = re.compile(r"((row|col(umn)?|total) )?\(?(%|per ?cent(age)?)\)?", re.IGNORECASE)
+_SIZES = frozenset({"n", "N", "n =", "N =", "Count"})
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:[.,][0-9]{3})+")
 _BLANK = ["", "-", "\u2013", "\u2014"]
 _LAYOUT = "Type a label above each column and before each row, or say which row is header=."
@@ -114,9 +115,7 @@ def _without_grand_total(table: pd.DataFrame, side: str) -> pd.DataFrame:
     counts, filled = table.fillna(0).to_numpy(float), table.notna().sum(axis=1).to_numpy()
     named = np.array(list(map(is_total_word, table.index)))
     is_size = (filled == 1) & np.isclose(2 * counts.sum(axis=1), counts.sum())
-    is_size &= (named | ~table.index.isin(table.columns)) & (len(table) > 2)
-    if (doubtful := is_size & ~named).any():
-        _warn(f"The table's {side} {listing(table.index[doubtful])} is left out as its total.")
+    is_size &= (named | table.index.isin(_SIZES.difference(table.columns))) & (len(table) > 2)
     return table.iloc[np.flatnonzero(~is_size & ~(named & (filled == 0)))]
 
 

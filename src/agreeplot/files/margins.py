@@ -13,8 +13,9 @@ from agreeplot.files.numbers import is_numeral
 
 _MOST_FOOTERS = 20
 _SAMPLE = 200
-_STATISTIC = re.compile(
-    r"(mean|average|avg|median|sd|st(d\.? ?)?dev|standard deviation)\.?( \(.*\))?:?", re.IGNORECASE
+_SUMMARY = re.compile(
+    r"((grand )?totals?|sum(me)?|gesamt|mean|average|avg|median|sd|st(d\.? ?)?dev\.?)( \(.*\))?:?",
+    re.IGNORECASE,
 )
 # These could as well name an item or a level, so they are summaries only beside others.
 _SHORT_STATISTIC = re.compile(
@@ -68,7 +69,7 @@ def _find_footer(cells: Texts, rows: Ints) -> int:
     for index in range(stop, len(cells)):
         label = _label(cells[index])
         begun |= bool(rows[index] - rows[index - 1] > 1 or _NOTE.match(label))
-        begun |= _is_summary(label) or _is_bare_sum(cells[index], cells[:index])
+        begun |= _is_summary(cells[index], cells[:index])
         if not begun or (not is_numeral(label) and np.any(cells[:index] == label)):
             stop, begun = index + 1, False
     return stop
@@ -77,20 +78,13 @@ def _find_footer(cells: Texts, rows: Ints) -> int:
 def _is_footer(row: Texts, above: Texts) -> bool:
     """Whether the row is a summary, or a sentence with nothing like data beside it."""
     label, *others = row[row != ""]
-    if _is_summary(label) or _SHORT_STATISTIC.fullmatch(label):
-        if label in others:
-            return is_total_word(label) and _adds_up(row, above)
-        return all(is_numeral(text.rstrip(" %")) or is_null_word(text) for text in others)
-    if " " in label or _NOTE.match(label):
-        rest = np.flatnonzero(row != "")[1:]
-        is_data = any(map(is_numeral, others)) or np.any(above[:, rest] == row[rest])
-        return "" in row and not is_data
-    return _is_bare_sum(row, above)
-
-
-def _is_bare_sum(row: Texts, above: Texts) -> bool:
-    """Whether the row has sums but no name, where all others have one."""
-    return bool(row[0] == "" and np.all(above[:, 0] != "") and _adds_up(row, above))
+    if _is_summary(row, above):
+        return True
+    if _SHORT_STATISTIC.fullmatch(label):
+        return all(map(_is_statistic, others))
+    rest = np.flatnonzero(row != "")[1:]
+    is_data = any(map(is_numeral, others)) or np.any(above[:, rest] == row[rest])
+    return (" " in label or bool(_NOTE.match(label))) and "" in row and not is_data
 
 
 def _find_subtotals(cells: Texts) -> list[int]:
@@ -120,8 +114,17 @@ def _label(row: Texts) -> str:
     return str(row[row != ""][0])
 
 
-def _is_summary(label: str) -> bool:
-    return is_total_word(label) or bool(_STATISTIC.fullmatch(label))
+def _is_summary(row: Texts, above: Texts) -> bool:
+    """An item may be called "Overall", or be a text about a sum, so such a row must add up too."""
+    label = _label(row)
+    if _SUMMARY.fullmatch(label) and np.sum(row == label) == 1:
+        return all(map(_is_statistic, row[row != ""][1:]))
+    is_bare = row[0] == "" and np.all(above[:, 0] != "")
+    return bool((is_bare or is_total_word(label)) and _adds_up(row, above))
+
+
+def _is_statistic(text: str) -> bool:
+    return is_numeral(text.rstrip(" %")) or is_null_word(text)
 
 
 def _is_units(row: Texts, below: Texts) -> bool:

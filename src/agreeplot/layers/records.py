@@ -1,6 +1,6 @@
 """What passes between the host and a display plugin."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any, Literal
@@ -69,6 +69,8 @@ class Ticks:
     """The variable whose levels these are, if it is not the one along the same axis."""
     along: bool = False
     """Whether labels on the left or right run along that side."""
+    headings: Collection[Label] = ()
+    """The labels to set in bold, on the bottom or left."""
     plain: bool = False
     """Whether labels on the top or right are a column of a table: never wrapped, and unticked."""
 

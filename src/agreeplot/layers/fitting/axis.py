@@ -48,6 +48,9 @@ class AxisLabels:
         self._shares = np.asarray(ticks.positions, float)
         self._names = list(map(str, ticks.labels))
         self.labels: list[Text] = [tick.label1 for tick in self._ticks]
+        for label, name in zip(self.labels, self._names, strict=True):
+            if name in ticks.headings:
+                label.set_fontweight("bold")
         self.font_size = float(self.labels[0].get_fontsize())
         self.angle = self.labels[0].get_rotation() or 90 * (ticks.along and side == 1)
         first: Any = self._ticks[0]

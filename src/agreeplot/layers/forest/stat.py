@@ -156,7 +156,7 @@ class stat_forest(ForestArguments, MeasuringStat):
         for index, request in enumerate(self.requests):
             if k > 1:
                 yield from [_Line("")] * (index > 0)
-                yield _Line(f"{symbol(request)}:")
+                yield _Line(symbol(request))
             results = [*each[index::k], *pooled[index : index + 1]]
             # What holds for every row, such as which way round a ratio is, needs no mark.
             common = set.intersection(*(set(result["note"].split("; ")) for result in results))
@@ -209,7 +209,11 @@ def _draw(lines: list[_Line], n_lines: int, crowded: bool) -> Drawing:
     margin = 0.7 * max(np.abs(np.diff(y)).max(initial=1), 1)
     return Drawing(
         rows=rows.assign(group=np.arange(1, len(rows) + 1), reach=0.42 * margin),
-        y_ticks=Ticks(y[named].tolist(), [lines[i].name for i in named]),
+        y_ticks=Ticks(
+            y[named].tolist(),
+            [lines[i].name for i in named],
+            headings={line.name for line in lines if not line.value},
+        ),
         y_far_ticks=Ticks(y[valued], [lines[i].value for i in valued], plain=True),
         extent=(np.nan, np.nan, y[-1] - margin, margin),
     )
