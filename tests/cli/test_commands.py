@@ -226,3 +226,15 @@ def test_labels_in_options_follow_the_files_decimal_commas(folder):
     (folder / "f.csv").write_text("a;b\n0,5;0,5\n1;1\n1;0,5\n9,9;9,9\n")
     line = """measure f.csv --raters a,b --measure kappa --missing '"9,9"' --levels '"0,5",1'"""
     assert results(line)[["estimate", "n"]].iloc[0].tolist() == approx([0.4, 3])
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "warning"),
+    [
+        ("s,a,b\nNorth,1,1\nnorth,1,2\nNorth,2,2", "--raters a,b --by s", "'North' and 'north'"),
+        (",no,yes\nno,8,2\nyse,1,9", "--table", "'yse' only down its side"),
+    ],
+)
+def test_likely_slips_in_names_get_a_warning(text, options, warning, folder):
+    (folder / "f.csv").write_text(text)
+    assert warning in run(f"measure f.csv {options}").stderr

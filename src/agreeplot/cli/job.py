@@ -7,7 +7,7 @@ from typing import Any
 import click
 import pandas as pd
 
-from agreeplot.cli import output, shapes, source, tables, terminal
+from agreeplot.cli import output, shapes, slips, source, tables, terminal
 from agreeplot.cli.given import Given
 from agreeplot.cli.wording import reword
 from agreeplot.data import Crosstab, Ratings
@@ -37,7 +37,9 @@ class Job:
         if one_scale is None:
             one_scale = "measures" not in self.given or self.compares_raters()
         with self._progress.stage("Reading"):
-            return shapes.read_counts(self.given, one_scale=one_scale)
+            counts = shapes.read_counts(self.given, one_scale=one_scale)
+        slips.check_keys(counts)
+        return counts
 
     def compares_raters(self) -> bool:
         """Whether a measure was asked for that needs rows and columns on one scale."""

@@ -6,7 +6,7 @@ from typing import Any
 import narwhals as nw
 import pandas as pd
 
-from agreeplot.cli import source
+from agreeplot.cli import slips, source
 from agreeplot.cli.given import Given
 from agreeplot.data import Crosstab, Ratings
 from agreeplot.data.frames import as_list
@@ -72,6 +72,8 @@ def _table(given: Given, own_scales: bool) -> Ratings | Crosstab:
     if given.peek("levels") == "free":
         raise AgreeplotError("A table has no strata to set free. List its scale in levels=.")
     kind, table = Crosstab if own_scales else Ratings, source.read_file(given)
+    if not own_scales:
+        slips.check_sides(table)
     return kind.from_table(table, **levels, **_scale(given, table.index.to_frame()))
 
 
