@@ -91,7 +91,9 @@ def test_plugins_use_only_public_names(path):
 
 def test_measuring_loads_no_plotting_library():
     program = (
-        "import sys, agreeplot as ap;"
+        # Blocked, to show that the kit needs neither. numpy loads pytest wherever it finds it.
+        "import sys; sys.modules.update(pytest=None, hypothesis=None);"
+        "import agreeplot as ap;"
         "ap.measure(ap.Ratings.from_table([[8, 2], [1, 9]])); ap.plugins();"
         "ap.testing.check_measure('kappa');"
         "print(*sys.modules)"
@@ -100,7 +102,7 @@ def test_measuring_loads_no_plotting_library():
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     )
     assert "agreeplot_kappa" in loaded.stdout.split()
-    assert {*PLOTTING, "scipy.stats", "pytest", "hypothesis"}.isdisjoint(loaded.stdout.split())
+    assert {*PLOTTING, "scipy.stats"}.isdisjoint(loaded.stdout.split())
 
 
 def test_every_public_name_loads():
