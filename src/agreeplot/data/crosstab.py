@@ -51,7 +51,7 @@ class Crosstab(Counts):
         declared = [x if x is None else read_levels(x) for x in (row_levels, column_levels)]
         scaler = partial(_own_scales, declared=declared, missing=read_missing(missing))
         keys = {"count": count, "by": by, "item": None, "cluster": cluster}
-        return cls(*read_wide(frame, {"row": [row], "column": [column]}, scaler, **keys))
+        return read_wide(cls, frame, {"row": [row], "column": [column]}, scaler, **keys)
 
     @classmethod
     def from_table(

@@ -88,8 +88,7 @@ def count_columns(
 def count_votes(
     stratum: Codes, cluster: Codes, votes: Votes, counts: Floats | None
 ) -> tuple[Patterns, Codes]:
-    """The same for rows that are the patterns of ``votes``, whose entries may be in any order."""
-    votes = votes.tidy()
+    """The same for rows that are the patterns of ``votes``, which must be tidy."""
     alike = votes.alike()
     (stratum, cluster, kind), total, pattern = _collapse([stratum, cluster, alike.codes], counts)
     votes = votes.take(alike.example[kind])

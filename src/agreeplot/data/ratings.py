@@ -73,7 +73,7 @@ class Ratings(Counts):
         if len(names) < 2:
             raise AgreeplotError(f"raters={names!r} needs two or more columns, as in ['a', 'b'].")
         keys = {"count": count, "by": by, "item": item, "cluster": cluster}
-        return cls(*read_wide(frame, {"raters": names}, _scaler(levels, missing), **keys))
+        return read_wide(cls, frame, {"raters": names}, _scaler(levels, missing), **keys)
 
     @classmethod
     def from_long(
@@ -99,7 +99,7 @@ class Ratings(Counts):
         <Ratings of 2 items by 'a', 'b' on the levels 'x', 'y'>
         """
         keys = {"item": item, "rater": rater, "rating": rating, "by": by, "cluster": cluster}
-        return cls(*read_long(frame, _scaler(levels, missing), **keys))
+        return read_long(cls, frame, _scaler(levels, missing), **keys)
 
     @classmethod
     def from_votes(
@@ -127,7 +127,7 @@ class Ratings(Counts):
                 f"categories={names!r} needs two or more columns, as in ['no', 'yes']."
             )
         scaler, keys = _scaler(levels, missing), {"item": item, "by": by, "cluster": cluster}
-        return cls(*read_tallied(frame, names, scaler, keep_unused=levels is None, **keys))
+        return read_tallied(cls, frame, names, scaler, keep_unused=levels is None, **keys)
 
     @classmethod
     def from_table(cls, counts: Any, *, levels: Levels = None, missing: Any = None) -> Ratings:

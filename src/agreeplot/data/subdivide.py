@@ -60,7 +60,7 @@ def by_level(ratings: Ratings) -> Iterator[tuple[Ratings, Ints]]:
         own, against = np.nonzero(offered[old.stratum])
         votes = old.votes.take(own)
         rest = votes.level != part.start + against[votes.pattern]
-        votes = replace(votes, level=rest.astype(np.intp), n_levels=2)
+        votes = replace(votes, level=rest.astype(np.intp), n_levels=2).tidy()
         target = (np.cumsum(offered) - 1).reshape(offered.shape)[old.stratum[own], against]
         patterns, _ = count_votes(target, old.cluster[own], votes, old.count[own])
         category += part.start

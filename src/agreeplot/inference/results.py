@@ -1,6 +1,6 @@
 """What every table of results has: the strata first, and notes last."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -75,3 +75,13 @@ def join_notes(notes: Texts, cautions: Mapping[str, Bools | bool]) -> Texts:
         joined[applies & (joined != "")] += "; "
         joined[applies] += text
     return joined
+
+
+def common_parts(notes: Iterable[str]) -> list[str]:
+    """What every one of some joined notes says.
+
+    >>> common_parts(["a; b", "b; a; c"])
+    ['a', 'b']
+    """
+    first, *others = [note.split("; ") for note in dict.fromkeys(notes)] or [[]]
+    return [part for part in first if all(part in each for each in others)]

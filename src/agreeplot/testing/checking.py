@@ -8,7 +8,7 @@ from typing import Any, Protocol, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from agreeplot.errors import AgreeplotError
+from agreeplot.errors import AgreeplotError, number_of
 from agreeplot.host import PluginError
 
 
@@ -47,8 +47,7 @@ class ConformanceError(AssertionError):
         self.subject, self.failures = subject, list(failures)
 
     def __str__(self) -> str:
-        n = len(self.failures)
-        heading = f"{self.subject} fails {n} check{'s' * (n > 1)}."
+        heading = f"{self.subject} fails {number_of(len(self.failures), 'check', 'checks')}."
         return "\n\n".join([heading, *map(str, self.failures)])
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from agreeplot.arrays import Codes, Floats
 from agreeplot.data.columns import Column
 from agreeplot.data.counting import group, look_up
-from agreeplot.data.counts import Source
+from agreeplot.data.counts import Counts
 from agreeplot.data.keys import Keys
 from agreeplot.data.patterns import Patterns
 from agreeplot.data.strata import Scales
@@ -21,16 +21,7 @@ Scaler = Callable[
 ]
 """From columns, counts, each row's stratum and the strata, to scales and each column's codes."""
 
-
-class Reading(NamedTuple):
-    """The fields of ``Counts``."""
-
-    variables: tuple[Hashable, ...]
-    strata: pd.DataFrame
-    clusters: pd.DataFrame
-    scales: tuple[Scales, Scales]
-    patterns: Patterns
-    source: Source | None
+Kind = TypeVar("Kind", bound=Counts)
 
 
 def scale_ratings(

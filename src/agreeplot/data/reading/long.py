@@ -1,6 +1,7 @@
 """Read a frame with a row for each rating."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from agreeplot.data.engines import LongQuery, Rows
 from agreeplot.data.frames import Names, as_list, is_lazy, select
 from agreeplot.data.keys import Keys, check_roles, is_blank, read_keys
 from agreeplot.data.patterns import count_columns, count_votes
-from agreeplot.data.reading.common import Reading, Scaler, require_pairs, scale_ratings
+from agreeplot.data.reading.common import Kind, Scaler, require_pairs, scale_ratings
 from agreeplot.data.strata import Scales
 from agreeplot.data.votes import ANYONE, Votes
 from agreeplot.errors import AgreeplotError, listing
@@ -26,6 +27,7 @@ _Roles = dict[str, list[Hashable]]
 
 
 def read_long(
+    kind: type[Kind],
     frame: Any,
     scaler: Scaler,
     *,
@@ -34,7 +36,7 @@ def read_long(
     rating: Hashable,
     by: Names,
     cluster: Hashable | None,
-) -> Reading:
+) -> Kind:
     roles = {
         "item": as_list(item),
         "rater": [] if rater is None else [rater],
@@ -44,13 +46,13 @@ def read_long(
     if not roles["item"]:
         raise AgreeplotError("item= names no column. Name the one that says what was rated.")
     used = check_roles(roles | {"rating": [rating]})
-    read = partial(_read, rating=rating, roles=roles, scaler=scaler)
+    read = partial(_read, kind, rating=rating, roles=roles, scaler=scaler)
     if not is_lazy(frame):
         data = select(frame, used)
         return read(Rows(data, data[roles["item"]]))
     query = LongQuery(frame, rating, roles)
     rows = query.reduce(lambda tally: _screen(tally, rating, roles, scaler).level >= 0, read)
-    return read(rows)._replace(source=None)
+    return replace(read(rows), source=None)
 
 
 class _Screened(NamedTuple):
@@ -72,7 +74,7 @@ def _screen(rows: Rows, rating: Hashable, roles: _Roles, scaler: Scaler) -> _Scr
     return _Screened(scales, level, named, raters, strata, clusters)
 
 
-def _read(rows: Rows, rating: Hashable, roles: _Roles, scaler: Scaler) -> Reading:
+def _read(kind: type[Kind], rows: Rows, rating: Hashable, roles: _Roles, scaler: Scaler) -> Kind:
     data, _, times = rows = _without_empty_lines(rows, rating)
     scales, level, named, raters, strata, clusters = _screen(rows, rating, roles, scaler)
     rated = level >= 0
@@ -99,7 +101,7 @@ def _read(rows: Rows, rating: Hashable, roles: _Roles, scaler: Scaler) -> Readin
     advice = "Check that item= is the same for all of an item's ratings, and that by= is too."
     require_pairs(patterns, [rating], advice)
     source = Source(named.values.iloc[name].reset_index(drop=True), pattern.copy)
-    return Reading(names, strata.values, clusters.values, scales, patterns, source)
+    return kind(names, strata.values, clusters.values, scales, patterns, source)
 
 
 def _without_empty_lines(rows: Rows, rating: Hashable) -> Rows:

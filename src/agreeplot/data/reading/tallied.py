@@ -21,7 +21,7 @@ from agreeplot.data.keys import (
 from agreeplot.data.labels import as_label
 from agreeplot.data.numbers import as_counts
 from agreeplot.data.patterns import count_votes
-from agreeplot.data.reading.common import Reading, Scaler, require_pairs, scale_ratings
+from agreeplot.data.reading.common import Kind, Scaler, require_pairs, scale_ratings
 from agreeplot.data.votes import ANYONE, Votes
 from agreeplot.errors import AgreeplotError
 
@@ -29,6 +29,7 @@ MAX_VOTES = 10**9
 
 
 def read_tallied(
+    kind: type[Kind],
     frame: Any,
     categories: Sequence[Hashable],
     scaler: Scaler,
@@ -37,7 +38,7 @@ def read_tallied(
     by: Names,
     cluster: Hashable | None,
     keep_unused: bool,
-) -> Reading:
+) -> Kind:
     """Count a frame. With ``keep_unused``, a category that got no vote is still a level."""
     keys = {"by": as_list(by), "item": as_list(item), "cluster": as_list(cluster)}
     data = select(frame, check_roles({"categories": categories} | keys))
@@ -59,12 +60,12 @@ def read_tallied(
     )
     own = np.flatnonzero((level >= 0) & (times > 0))
     entries = row[own], np.full(len(own), ANYONE), level[own], times[own].astype(np.intp)
-    votes = Votes(*entries, len(data), len(scales[0].common))
+    votes = Votes(*entries, len(data), len(scales[0].common)).tidy()
     check_clusters(clusters, votes.sizes > 0)
     patterns, pattern = count_votes(strata.of_row, clusters.of_row, votes, None)
     require_pairs(patterns, categories, "Check that these columns hold numbers of raters.")
     source = Source(data[keys["item"]].copy(), pattern.copy)
-    return Reading((), strata.values, clusters.values, scales, patterns, source)
+    return kind((), strata.values, clusters.values, scales, patterns, source)
 
 
 def _read_votes(column: pd.Series) -> Floats:

@@ -24,10 +24,11 @@ from agreeplot.data.keys import (
 )
 from agreeplot.data.numbers import as_counts
 from agreeplot.data.patterns import count_columns
-from agreeplot.data.reading.common import Reading, Scaler, require_pairs
+from agreeplot.data.reading.common import Kind, Scaler, require_pairs
 
 
 def read_wide(
+    kind: type[Kind],
     frame: Any,
     variables: dict[str, list[Hashable]],
     scaler: Scaler,
@@ -36,7 +37,7 @@ def read_wide(
     by: Names,
     item: Names,
     cluster: Hashable | None,
-) -> Reading:
+) -> Kind:
     """Count a frame. ``variables`` names its rated columns, under their parameters' names."""
     names = [name for group_of_names in variables.values() for name in group_of_names]
     keys = {"by": as_list(by), "item": as_list(item), "cluster": as_list(cluster)}
@@ -72,7 +73,7 @@ def read_wide(
     source = None
     if times is None:
         source = Source(data[keys["item"]].copy(), partial(_patterns, merged, alike), weights)
-    return Reading(tuple(names), strata.values, clusters.values, scales, patterns, source)
+    return kind(tuple(names), strata.values, clusters.values, scales, patterns, source)
 
 
 def _read_counts(column: pd.Series, rated: list[Coded]) -> Floats:

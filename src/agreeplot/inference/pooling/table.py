@@ -150,10 +150,10 @@ def _spanning_collapsed(pooled: Pooled, data: Counts, request: Request, options:
 
     The collapsed table has no such bias, though it has another if the strata's margins differ.
     """
-    every = np.arange(len(data.strata))
-    together = data.combine(every, np.zeros_like(every), pd.DataFrame(index=[0]))
     if request.weights is not None and len(data.scales[0].distinct) > 1:
         return pooled._replace(note=_TOO_SMALL)  # Weights on a joint scale are another measure.
+    every = np.arange(len(data.strata))
+    together = data.combine(every, np.zeros_like(every), pd.DataFrame(index=[0]))
     (collapsed,) = tabulate(together, [request], options).to_dict("records")
     lower, upper = pooled.limits
     note = (
@@ -175,6 +175,5 @@ def _defined(every: Sequence[Sample], *, log: bool) -> Iterator[Sample]:
 
 def _common_note(used: Sequence[Sample]) -> str:
     """What the measure says of every stratum, such as which way round a ratio is."""
-    notes = {note for sample in used for note in sample.estimator.notes(sample.counts)}
-    parts = [note.split("; ") for note in notes] or [[]]
-    return "; ".join(part for part in parts[0] if all(part in each for each in parts))
+    notes = (note for sample in used for note in sample.estimator.notes(sample.counts))
+    return "; ".join(results.common_parts(notes))

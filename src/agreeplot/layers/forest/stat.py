@@ -16,6 +16,7 @@ from agreeplot.data.runs import members
 from agreeplot.errors import AgreeplotError
 from agreeplot.inference import Interval, Measures, Weights, measure, pool
 from agreeplot.inference.requests import Request
+from agreeplot.inference.results import common_parts
 from agreeplot.layers import positions
 from agreeplot.layers.internals import Layer
 from agreeplot.layers.layout import DisplayLayout
@@ -159,14 +160,14 @@ class stat_forest(ForestArguments, MeasuringStat):
                 yield _Line(symbol(request))
             results = [*each[index::k], *pooled[index : index + 1]]
             # What holds for every row, such as which way round a ratio is, needs no mark.
-            common = set.intersection(*(set(result["note"].split("; ")) for result in results))
+            common = common_parts(result["note"] for result in results)
             for name, result in zip([*names, _POOLED], results, strict=False):
                 yield self._line(name, request, result, self._mark(result["note"], common))
             p_value = pooled[index]["p_value"] if pooled else np.nan
             if self.params["values"] and not np.isnan(p_value):
                 yield _Line(_TEST, "p < 0.001" if p_value < 0.001 else f"p = {p_value:#.2g}")
 
-    def _mark(self, note: str, common: set[str]) -> str:
+    def _mark(self, note: str, common: list[str]) -> str:
         """A sign that leads from a row to its note in the caption, for the first few notes."""
         own = "; ".join(part for part in note.split("; ") if part not in common)
         if own and own not in self._notes and len(self._notes) < len(_MARKS):
@@ -186,9 +187,7 @@ class stat_forest(ForestArguments, MeasuringStat):
 
 def _names(strata: pd.Series, plot: ggplot) -> list[str]:
     """What to print for each stratum, by the labels of any discrete y scale."""
-    spelt = [
-        "(missing)" if pd.isna(each) else each for each in strata.astype(str).where(strata.notna())
-    ]
+    spelt = strata.astype(str).where(strata.notna(), "(missing)").tolist()
     levels: list[Label] = list(dict.fromkeys(spelt))
     names = positions.level_names(positions.discrete_scale(plot, "y"), levels, key=str)
     return [names.get(each, "") for each in spelt]
