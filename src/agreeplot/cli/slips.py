@@ -6,7 +6,7 @@ from warnings import warn
 import pandas as pd
 
 from agreeplot.data import Counts
-from agreeplot.data.labels import as_label, fold
+from agreeplot.data.labels import as_label, fold, group_by_fold
 from agreeplot.errors import AgreeplotWarning, listing
 
 
@@ -17,13 +17,10 @@ def check_keys(counts: Counts) -> None:
 
 
 def _check_spellings(keys: Iterable[object], subject: str) -> None:
-    first: dict[str, str] = {}
-    for key in (key for key in keys if isinstance(key, str)):
-        if (other := first.setdefault(fold(key), key)) != key:
-            _warn(
-                f"{subject} {other!r} and {key!r}, which are kept apart. If one, spell them alike."
-            )
-            return
+    groups = group_by_fold(key for key in keys if isinstance(key, str)).values()
+    if spellings := next((group for group in groups if group[1:]), None):
+        one, other = spellings[:2]
+        _warn(f"{subject} {one!r} and {other!r}, which are kept apart. If one, spell them alike.")
 
 
 def check_sides(table: pd.DataFrame) -> None:

@@ -3,6 +3,8 @@
 import math
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -86,6 +88,13 @@ def fold(label: Label) -> str:
     """The label without what typing adds to a word: letter case, full width, a final period."""
     text = unicodedata.normalize("NFKC", str(label)).casefold()
     return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
+
+
+def group_by_fold(labels: Iterable[Label]) -> dict[str, list[Label]]:
+    groups = defaultdict(list)
+    for label in labels:
+        groups[fold(label)].append(label)
+    return groups
 
 
 def is_null_word(label: Label) -> bool:

@@ -1,6 +1,6 @@
 """Match the labels that raters used to the levels of one scale."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence, Set
 from itertools import chain
 from math import isfinite
@@ -11,7 +11,7 @@ import pandas as pd
 from agreeplot.arrays import Codes, Floats
 from agreeplot.data.columns import MAX_LEVELS, Column, too_many_labels
 from agreeplot.data.frames import as_list
-from agreeplot.data.labels import Label, as_label, fold, is_null_word, value_of
+from agreeplot.data.labels import Label, as_label, fold, group_by_fold, is_null_word, value_of
 from agreeplot.data.scale import Scale, merge_orders, scale_of_labels
 from agreeplot.errors import AgreeplotError, listing
 
@@ -106,7 +106,7 @@ def _declared_scale(
 
 def _match_declared(tallies: Tallies, scale: Scale, missing: Set[Label]) -> dict[Label, int]:
     positions = dict.fromkeys(missing, -1) | scale.positions
-    by_fold = _by_fold(positions)
+    by_fold = group_by_fold(positions)
     unknown = []
     for label in _labels(tallies):
         if label in positions:
@@ -158,14 +158,7 @@ def _case_error(spellings: str) -> AgreeplotError:
 
 def _case_variants(labels: Collection[Label]) -> list[list[Label]]:
     words = (label for label in labels if isinstance(label, str | bool))
-    return [spellings for spellings in _by_fold(sorted(words, key=str)).values() if spellings[1:]]
-
-
-def _by_fold(labels: Iterable[Label]) -> dict[str, list[Label]]:
-    groups = defaultdict(list)
-    for label in labels:
-        groups[fold(label)].append(label)
-    return groups
+    return [group for group in group_by_fold(sorted(words, key=str)).values() if group[1:]]
 
 
 def _labels(tallies: Tallies) -> list[Label]:
