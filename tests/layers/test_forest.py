@@ -62,6 +62,13 @@ def test_ratios_get_a_logarithmic_axis_that_reaches_one():
     assert render(plot).axes[0].get_xlim()[1] > 0
 
 
+def test_ratios_have_ticks_on_both_sides_of_one():
+    mapping = aes("admit", "gender", weight="count", stratum="department")
+    figure = render(ggplot(ap.datasets.berkeley(), mapping) + geom_forest("odds_ratio"))
+    assert {"0.5", "1", "2"} <= set(tick_labels(figure.axes[0], "x"))
+    assert_legible(figure)
+
+
 def test_a_large_ratio_does_not_stretch_the_axis_of_rows():
     mapping = aes("admit", "gender", weight="count", stratum="department")
     plots = (

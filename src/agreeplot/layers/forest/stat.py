@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from mizani.breaks import breaks_log
 from plotnine import coord_flip, element_blank, element_line, ggplot, scale_x_log10
 from plotnine.scales.scale_discrete import scale_discrete
 
@@ -106,7 +107,9 @@ class stat_forest(ForestArguments, MeasuringStat):
                 "a forest plot of its own."
             )
         if ratios.pop() and not plot.scales.get_scales("x"):
-            plot.scales.append(scale_x_log10(labels=lambda breaks: [f"{x:g}" for x in breaks]))
+            # The stock five breaks often leave one side of 1 without a tick.
+            breaks: Any = breaks_log(6)
+            plot.scales.append(scale_x_log10(breaks=breaks, labels=lambda x: [f"{v:g}" for v in x]))
         title = "Estimate" if self.requests[1:] else symbol(self.requests[0])
         title += f" ({self.spell_level()})" if self.params["interval"] else ""
         layout.titles |= {"x": (self.roles["x"], title), "y": (self.roles["y"], "")}
